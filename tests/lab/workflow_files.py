@@ -1,0 +1,49 @@
+"""Reads the steps out of a workflow file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+
+@dataclass(frozen=True)
+class Step:
+    """One step as written, with the job and workflow around it."""
+
+    path: Path
+    workflow: dict[str, Any]
+    job_id: str
+    number: int
+    keys: dict[str, Any]
+
+    @property
+    def job(self) -> dict[str, Any]:
+        return self.workflow["jobs"][self.job_id]
+
+    @property
+    def place(self) -> str:
+        name = f" ({self.keys['name']})" if "name" in self.keys else ""
+        return f"{self.path}: job {self.job_id}, step {self.number}{name}"
+
+    @property
+    def action(self) -> str | None:
+        """The published action that it uses, without the ref."""
+        uses = self.keys.get("uses", "")
+        return uses.partition("@")[0] if uses and not uses.startswith(("./", "docker://")) else None
+
+    @property
+    def shell(self) -> str:
+        """The shell that GitHub would give it."""
+        defaults = (scope.get("defaults", {}).get("run", {}).get("shell") for scope in (self.job, self.workflow))
+        runner_default = "pwsh" if "windows" in str(self.job.get("runs-on")).lower() else "bash"
+        return self.keys.get("shell") or next(filter(None, defaults), runner_default)
+
+
+def steps(path: Path) -> Iterator[Step]:
+    """Every step of every job, in order."""
+    workflow = YAML(typ="safe").load(path)
+    for job_id, job in workflow["jobs"].items():
+        for number, keys in enumerate(job.get("steps", []), start=1):
+            yield Step(path, workflow, job_id, number, keys)

@@ -1,0 +1,152 @@
+"""Stages, bundles, checks and archives a build. Nothing reaches the output unless every check passes."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import archive, bundle, gate
+from .binaries import read_linked
+from .build_info import write_build_info
+from .dependencies import Dependencies
+from .libraries import is_rocm, lookup_key
+from .locations import RocmInstall, licences_in, system_libraries
+from .messages import MalformedError, ShipError
+from .overlay import overlay_kernels
+from .request import Request
+from .rpath import make_relocatable
+from .span import Image
+from .stage import Stage, files_under, matches_of
+
+
+def pack(request: Request) -> list[Path]:
+    """Returns what it wrote."""
+    with tempfile.TemporaryDirectory(prefix="gfxmatrix-") as temporary:
+        package = Path(temporary, "package").resolve()
+        package.mkdir()
+        if request.directory:
+            return [_pack_directory(request, package, request.directory)]
+        return _pack_archive(request, package, Path(request.fill_in(request.output)))
+
+
+def _pack_directory(request: Request, package: Path, directory: Path) -> Path:
+    if directory.exists() and any(directory.iterdir()):
+        raise ShipError(f"{directory} is not empty")
+    _refuse(list(_assemble(request, package)))
+    directory.mkdir(parents=True, exist_ok=True)
+    for path in package.iterdir():
+        shutil.move(path, directory)
+    return directory
+
+
+def _pack_archive(request: Request, package: Path, output: Path) -> list[Path]:
+    write, top_folder = archive.writer_for(output), request.fill_in(request.folder)
+    # An earlier run's archive must not pass for this run's.
+    output.unlink(missing_ok=True)
+    archive.checksum_path(output).unlink(missing_ok=True)
+
+    problems = list(_assemble(request, package))
+    assets = {output: package.with_name(output.name)}
+    # Written even after a problem, so that one run also tells whether the size is another.
+    write(archive.members_of(package, top_folder), assets[output])
+    for pattern in request.extra:
+        extras = [path for path in matches_of(pattern) if path.is_file()]
+        problems += [] if extras else [f"no file matches {pattern}"]
+        for extra in extras:
+            if assets.setdefault(output.with_name(extra.name), extra) != extra:
+                problems.append(f"two assets are named {extra.name}")
+    for asset, source in assets.items():
+        problems += gate.check_size(source, asset.name, request.max_size)
+    _refuse(problems)
+
+    output.parent.mkdir(parents=True, exist_ok=True)
+    for asset, source in assets.items():
+        if source.resolve() != asset.resolve():
+            _place(source, asset)
+        archive.write_checksum(asset)
+    return list(assets)
+
+
+def _place(source: Path, asset: Path) -> None:
+    """A full disk must not leave half an asset under its real name."""
+    partial = asset.with_name(f".{asset.name}.partial")
+    try:
+        shutil.copy(source, partial)
+        partial.replace(asset)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _refuse(problems: list[str]) -> None:
+    if problems:
+        raise ShipError("\n  - ".join(["the package must not be shipped:", *dict.fromkeys(problems)]))
+
+
+def _assemble(request: Request, package: Path) -> Iterator[str]:
+    """Fills the package, and yields every problem on the way."""
+    rocm = RocmInstall(request.rocm_root, request.is_windows)
+    yield from _stage_project(request, package)
+
+    binaries: dict[Path, Image] = {}
+    for path in files_under(package):
+        try:
+            if not path.is_symlink() and (image := read_linked(path)):
+                binaries[path] = image
+        except MalformedError as error:
+            yield str(error)
+    # The project's own step may have copied ROCm's libraries, which hold every target that AMD builds.
+    own = [path for path in binaries if not (is_rocm(path.name) and rocm.find(path.resolve().name))]
+    yield from gate.check_targets(own, package, request.targets)
+
+    dependencies = Dependencies(
+        rocm,
+        system_libraries(request.is_windows),
+        packaged=frozenset(lookup_key(path.name) for path in files_under(package) if path.resolve() in binaries),
+        is_windows=request.is_windows,
+        bundle=request.bundle,
+        for_bare_image=request.directory is not None,
+    )
+    dependencies.walk(binaries)
+    yield from dependencies.problems
+    bundled = bundle.copy_libraries(dependencies, bundle.library_folder(package, binaries, request.is_windows))
+    bundle.copy_kernels(bundled, package, dependencies, request.targets)
+    if request.bundle != "none":
+        bundle.copy_licences(rocm, package)
+    if request.kernels_url:
+        yield from _overlay(request, package)
+    if not request.is_windows:
+        make_relocatable(package, list(binaries), list(bundled), dependencies)
+
+    write_build_info(package, request, dependencies)
+    yield from gate.check_required(package, request.require, request.is_windows)
+    yield from gate.check_links(package)
+    if request.bundle in ("blas", "all"):
+        yield from gate.check_kernels(package, bundled, request.targets, request.waive_kernels)
+
+
+def _stage_project(request: Request, package: Path) -> Iterator[str]:
+    stage = Stage(package)
+    if request.cmake_build:
+        stage.add_cmake_build(request.cmake_build)
+    for pattern in request.files:
+        if not stage.add_matches(pattern):
+            yield f"no file matches {pattern}"
+    for pattern in request.optional_files:
+        stage.add_matches(pattern)
+    for licence in licences_in(request.source):
+        if not (package / licence.name).exists():
+            stage.add(licence)
+    stage.replace_outward_links()
+
+
+def _overlay(request: Request, package: Path) -> Iterator[str]:
+    rocblas = gate.packaged_library(package, "rocblas")
+    if rocblas is None:
+        yield "there are rocBLAS kernels to add, but rocBLAS is not in the package"
+        return
+    # Debian puts a version between the two folders.
+    folder = next(rocblas.parent.glob("rocblas/**/library"), rocblas.parent / "rocblas" / "library")
+    try:
+        overlay_kernels(request.kernels_url, request.kernels_sha256, folder, request.targets)
+    except ShipError as error:
+        yield str(error)

@@ -25,6 +25,7 @@ def write_build_info(package: Path, request: Request, dependencies: Dependencies
         "targets": request.targets,
         "cmake_args": [argument for argument in arguments if argument],
         "bundle": request.bundle,
+        "bundled": sorted({path.resolve().name for path in dependencies.copies.values()}),
         "needs": sorted(dependencies.from_system | dependencies.from_rocm),
         "needs_from_rocm": sorted(dependencies.from_rocm),
     }

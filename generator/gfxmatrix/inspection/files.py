@@ -1,0 +1,60 @@
+"""Reads one file: a host binary or object, a bare bundle or code object, or a .kpack archive."""
+
+import re
+from dataclasses import dataclass
+
+import zstandard
+
+from gfxmatrix.ship import fatbin, kpack
+from gfxmatrix.ship.binaries import DeviceCode, read_device_code, read_image
+from gfxmatrix.ship.messages import MalformedError
+from gfxmatrix.ship.span import Image, Span
+from gfxmatrix.ship.targets import canonical
+
+HOST_KINDS = ("executable", "library", "object")
+KPACK_MAGIC = b"KPAK"
+# A bare `.so` is not here, since it may be a linker script.
+BINARY_NAME = re.compile(r"\.(dll|exe|kpack|so(\.\d+)+)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Binary:
+    path: str
+    format: str
+    kind: str
+    code: DeviceCode
+    needed: tuple[str, ...] = ()
+
+    @property
+    def has_device_code(self) -> bool:
+        return bool(self.code.targets or self.code.kpack_paths)
+
+
+def decompress(frame: bytes) -> bytes:
+    try:
+        return zstandard.ZstdDecompressor().decompressobj().decompress(frame)
+    except zstandard.ZstdError as error:
+        raise MalformedError(f"a compressed bundle does not decompress: {error}") from error
+
+
+def read_binary(name: str, file: Span) -> Binary | None:
+    """Returns None for a file that has nothing to do with code."""
+    start = file.peek(32)
+    if start.startswith(fatbin.MAGICS):
+        targets = frozenset[str]().union(*fatbin.read_bundles(file, decompress))
+        return Binary(name, "bundle", "code object", DeviceCode(targets))
+    if start.startswith(KPACK_MAGIC):
+        (table_at,) = file.unpack("<8xQ")
+        targets = frozenset(map(canonical, kpack.string_list(file.read(table_at), "gfx_arches")))
+        return Binary(name, "kpack", "kernel archive", DeviceCode(targets))
+    if image := read_image(file, name):
+        code = _code_object_target(image) if image.kind == "code object" else read_device_code(image, decompress)
+        return Binary(name, image.format, image.kind, code, image.needed)
+    if BINARY_NAME.search(name) and not start.startswith(b"\x7fELF"):
+        raise MalformedError("it does not start as its name says it should" if start else "it is empty")
+    return None
+
+
+def _code_object_target(image: Image) -> DeviceCode:
+    notes = (span.read().decode("latin-1") for name, span in image.sections if name == ".note")
+    return DeviceCode(frozenset(filter(None, map(fatbin.target_of, notes))))

@@ -1,0 +1,60 @@
+"""Presents a file, a folder or an archive as a series of files.
+
+A member's name is only ever a label. Its content goes to an unnamed temporary file, so no name can lead anywhere.
+"""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from gfxmatrix.ship import zstd
+
+
+@dataclass(frozen=True)
+class Limits:
+    members: int = 200_000
+    unpacked_bytes: int = 32 << 30
+
+
+class LimitError(Exception):
+    """The input may be sound, but is larger than `Limits` allows."""
+
+
+class Member(NamedTuple):
+    """`content` is seekable, and valid until the next member is asked for. A link has `leads_to` instead."""
+
+    name: str
+    content: IO[bytes] | None = None
+    leads_to: str = ""
+
+
+ARCHIVE_MAGICS = {
+    "zip": (0, (b"PK\x03\x04", b"PK\x05\x06")),
+    "gzip": (0, (b"\x1f\x8b",)),
+    "xz": (0, (b"\xfd7zXZ\0",)),
+    "bzip2": (0, (b"BZh",)),
+    "zstd": (0, (zstd.MAGIC,)),
+    "tar": (257, (b"ustar",)),
+}
+
+
+def archive_format(start: bytes) -> str | None:
+    return next((name for name, (offset, magics) in ARCHIVE_MAGICS.items() if start.startswith(magics, offset)), None)
+
+
+def folder_members(folder: Path) -> Iterator[Member]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    root = folder.resolve()
+    for parent, folders, files in os.walk(root, onerror=fail):
+        folders.sort()
+        for path in (Path(parent, name) for name in sorted(files)):
+            name = path.relative_to(root).as_posix()
+            if path.is_symlink():
+                yield Member(name, leads_to=Path(os.path.relpath(os.path.realpath(path), root)).as_posix())
+            elif path.is_file():
+                with path.open("rb") as file:
+                    yield Member(name, file)

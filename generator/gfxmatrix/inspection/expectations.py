@@ -1,0 +1,50 @@
+"""Turns what people type after `--expect` into targets."""
+
+import difflib
+import re
+from collections.abc import Iterator
+
+from gfxmatrix.catalog.catalog import Catalog
+from gfxmatrix.catalog.gpu_names import GpuNames
+from gfxmatrix.inspection.verdicts import PORTABLE_TARGET, Expectation
+from gfxmatrix.ship.targets import canonical
+
+# A name that the catalogue lacks is still a fair question to ask of a binary.
+TARGET = re.compile(rf"(gfx\d[\da-f]{{2,3}}|gfx\d+(-\d)?-generic)(:(xnack|sramecc)[+-])*|{PORTABLE_TARGET}")
+
+
+class UnknownGpuError(ValueError):
+    """A name is not one GPU or one family."""
+
+
+def parse_expectations(text: str) -> list[Expectation]:
+    names = Catalog().gpu_names
+    items = [item.strip() for item in re.split("[;,]", text) if item.strip()]
+    if not items:
+        raise UnknownGpuError("no GPU is named")
+    return list(dict.fromkeys(expectation for item in items for expectation in _parse_item(item, names)))
+
+
+def _parse_item(item: str, names: GpuNames) -> Iterator[Expectation]:
+    """A space separates targets, but also occurs in product names, so the longest name that is known wins."""
+    words = item.split()
+    while words:
+        for count in range(len(words), 0, -1):
+            if found := _look_up(" ".join(words[:count]), names):
+                yield from found
+                words = words[count:]
+                break
+        else:
+            spellings = {spelling.lower(): spelling for spelling in names.spellings()}
+            nearest = difflib.get_close_matches(item.lower(), spellings, n=1)
+            hint = f"; did you mean {spellings[nearest[0]]}?" if nearest else ""
+            raise UnknownGpuError(f"{item!r} is not a known target, product or family{hint}")
+
+
+def _look_up(name: str, names: GpuNames) -> list[Expectation]:
+    if TARGET.fullmatch(name.lower()):
+        return [Expectation(canonical(name.lower()))]
+    targets = names.product(name)
+    if len(targets) > 1:
+        raise UnknownGpuError(f"{name} may be {' or '.join(targets)}; `rocminfo` or `hipInfo` says which")
+    return [Expectation(target, name) for target in targets or names.family(name)]

@@ -61,6 +61,7 @@ def make_windows(folder: Path, tools: Toolchain) -> None:
     tools.pe(dlls / "rocblas.dll", imports=("amdhip64_7.dll",), delayed=("libhipblaslt.dll",))
     tools.pe(dlls / "libhipblas.dll", imports=("ROCBLAS.dll",))
     tools.pe(dlls / "rocfft.dll")
+    tools.pe(dlls / "vcruntime140_1.dll")
     imports = ("amdhip64_7.dll", "libhipblas.dll", "VCRUNTIME140_1.dll", "api-ms-win-crt-heap-l1-1-0.dll")
     tools.pe(built / "ggml-hip.dll", tools.hip_object(TARGETS, WINDOWS), imports=imports)
     tools.pe(built / "app.exe", imports=("GGML-HIP.dll",))

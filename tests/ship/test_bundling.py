@@ -66,11 +66,13 @@ def test_blas_runs_after_being_moved_with_rocm_gone(linux: Packer) -> None:
 
 def test_all_adds_the_other_libraries_but_not_the_compiler(linux: Packer, tools: Toolchain, tmp_path: Path) -> None:
     tools.elf(linux.folder / "rocm/lib/librocdecode.so.1", tools.elf(tmp_path / "libabsent.so.1"))
+    for name in ("libLLVM.so.22", "libclang-cpp.so.22"):
+        Path("rocm/lib", name).symlink_to(f"llvm/lib/{name}")
 
     names = unpack(linux, "--bundle=all")
 
     assert "lib/librocfft.so.0" in names
-    assert not {"lib/libclang-cpp.so.22", "lib/librocdecode.so.1"} & names
+    assert [name for name in names if "clang" in name or "rocdecode" in name] == []
     assert "librocdecode.so.1 is left out: librocdecode.so.1 needs libabsent.so.1" in linux.log
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from tests.ship.installs import write
 from tests.ship.packer import Packer
-from tests.ship.toolchain import WINDOWS, Toolchain
+from tests.ship.toolchain import TARGETS, WINDOWS, Toolchain
 
 
 def test_wrong_targets_name_both_differences(linux: Packer) -> None:
@@ -65,6 +65,15 @@ def test_a_cut_off_binary_is_named(windows: Packer, name: str) -> None:
     write(Path(name), Path(name).read_bytes()[:-600])
 
     assert f"{Path(name).name} is cut off or malformed" in windows.refuse("--bundle=blas")
+
+
+def test_compressed_code_that_cannot_be_read_does_not_pass(
+    windows: Packer, tools: Toolchain, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    tools.pe(Path("k.dll"), tools.hip_object(TARGETS, WINDOWS, "--offload-compress"))
+    monkeypatch.setenv("PATH", "")
+
+    assert "the device code of k.dll was not read: zstd is needed" in windows.refuse(files="k.dll")
 
 
 def test_a_missing_kernel_folder_fails(windows: Packer) -> None:

@@ -48,6 +48,12 @@ def test_a_link_out_of_the_package_becomes_a_copy_and_a_dead_one_fails(linux: Pa
     assert "model links to ../model.bin, which is not in the package" in linux.refuse()
 
 
+def test_a_link_to_itself_fails(linux: Packer) -> None:
+    Path("build/bin/loop").symlink_to("loop")
+
+    assert "loop links to loop" in linux.refuse("--files=build/bin/*")
+
+
 def test_two_different_files_cannot_share_a_name(windows: Packer) -> None:
     write(Path("other/app.exe"))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import zstandard
 
-from gfxmatrix.ship import fatbin, kpack
+from gfxmatrix.ship import elf, fatbin, kpack
 from gfxmatrix.ship.binaries import DeviceCode, read_device_code, read_image
 from gfxmatrix.ship.messages import MalformedError
 from gfxmatrix.ship.span import Image, Span
@@ -50,7 +50,8 @@ def read_binary(name: str, file: Span) -> Binary | None:
     if image := read_image(file, name):
         code = _code_object_target(image) if image.kind == "code object" else read_device_code(image, decompress)
         return Binary(name, image.format, image.kind, code, image.needed)
-    if BINARY_NAME.search(name) and not start.startswith(b"\x7fELF"):
+    is_stub = name.endswith(".so") and elf.MAGIC.startswith(start)
+    if is_stub or (BINARY_NAME.search(name) and not start.startswith(elf.MAGIC)):
         raise MalformedError("it does not start as its name says it should" if start else "it is empty")
     return None
 

@@ -53,9 +53,12 @@ def read_linked(path: Path) -> Image | None:
         return image
 
 
-def kpack_paths(image: Image) -> tuple[str, ...]:
-    markers = (span for name, span in image.sections if name in kpack.SECTIONS)
-    return tuple(path for span in markers for path in kpack.string_list(span.read(), "kpack_search_paths"))
+def kpack_markers(image: Image | None) -> list[Span]:
+    return [span for name, span in image.sections if name in kpack.SECTIONS] if image else []
+
+
+def kpack_paths(image: Image | None) -> tuple[str, ...]:
+    return tuple(path for span in kpack_markers(image) for path in kpack.string_list(span.read(), "kpack_search_paths"))
 
 
 def read_device_code(image: Image, decompress: Decompress) -> DeviceCode:

@@ -6,9 +6,9 @@ from collections import Counter
 from pathlib import Path
 
 from . import kpack
-from .binaries import kpack_paths, open_linked
+from .binaries import kpack_markers, kpack_paths, open_linked
 from .dependencies import Dependencies
-from .libraries import stem
+from .libraries import is_rocm, stem
 from .locations import RocmInstall
 from .messages import ShipError, warn
 from .span import Image
@@ -47,12 +47,12 @@ def copy_kernels(written: dict[Path, Path], package: Path, dependencies: Depende
     uses_kpack = False
     for library, source in written.items():
         homes = [source.parent, source.resolve().parent]
-        if dependencies.rocm.find(source.name) == source:
+        if is_rocm(source.name):
             # rocBLAS and hipBLASLt look for a folder of their own name beside themselves.
             for home in homes:
                 _copy_for_targets(home / stem(source.name), library.parent / stem(source.name), "**/*", targets)
         with open_linked(library) as image:
-            search_paths = kpack_paths(image) if image else ()
+            search_paths = kpack_paths(image)
         for search_path in search_paths:
             uses_kpack = True
             parent, name = posixpath.split(search_path)
@@ -84,12 +84,13 @@ def _point_at_kpack_folder(library: Path, search_path: str, folder: Path) -> Non
         return
     if len(relative) > len(parent):
         raise ShipError(f"{library.name} looks for its device code in {parent}, which cannot be made {relative}")
+    new_path = f"{relative.ljust(len(parent), '/')}/{name}"
     with open_linked(library) as image:
-        marker = next(span for section, span in image.sections if section in kpack.SECTIONS) if image else None
-        offset = marker.start + marker.read().index(search_path.encode()) if marker else 0
+        markers = {span.start: span.read() for span in kpack_markers(image)}
     with library.open("r+b") as file:
-        file.seek(offset)
-        file.write(f"{relative.ljust(len(parent), '/')}/{name}".encode())
+        for offset, marker in markers.items():
+            file.seek(offset)
+            file.write(marker.replace(search_path.encode(), new_path.encode()))
 
 
 def copy_licences(rocm: RocmInstall, package: Path) -> None:

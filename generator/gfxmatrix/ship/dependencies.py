@@ -41,7 +41,7 @@ class Dependencies:
             self._require(name, user, takes_rocm=self.bundle in ("blas", "all"))
         if self.bundle == "all":
             for path in self.rocm.loadable.values():
-                if not stem(path.name).startswith(COMPILER_LIBRARIES):
+                if not stem(path.name).startswith(COMPILER_LIBRARIES) and not self._belongs_to_system(path.name):
                     self._add_if_complete(path)
 
     def _add_if_complete(self, path: Path) -> None:
@@ -58,7 +58,7 @@ class Dependencies:
         if name in self.packaged or name in self.copies:
             return
         in_rocm, in_system = self.rocm.find(name), self.system.get(name)
-        if in_rocm and not (in_system and libraries.LINUX_SYSTEM.fullmatch(stem(name))):
+        if in_rocm and not self._belongs_to_system(name):
             if takes_rocm:
                 self._copy(name, in_rocm)
             else:
@@ -78,6 +78,11 @@ class Dependencies:
             if self.is_windows and name not in self.from_system:
                 warn(f"{user} needs {name}, which this machine has, but which is not known to be part of Windows")
             self.from_system.add(name)
+
+    def _belongs_to_system(self, name: str) -> bool:
+        if self.is_windows:
+            return libraries.is_windows_system(name) and not libraries.is_rocm(name)
+        return name in self.system and libraries.LINUX_SYSTEM.fullmatch(stem(name)) is not None
 
     def _takes_from_system(self, name: str) -> bool:
         if self.is_windows or libraries.LINUX_BASE.fullmatch(stem(name)):

@@ -7,7 +7,7 @@ from pathlib import Path
 from . import kpack
 from .binaries import kpack_paths, open_linked, read_device_code
 from .libraries import is_shared_library, stem
-from .messages import MalformedError, note, warn
+from .messages import MalformedError, ShipError, note, warn
 from .stage import files_under, leads_inside
 from .targets import GENERIC_MEMBERS, processor, serves, tokens_in
 from .zstd import decompress_with_program
@@ -26,9 +26,11 @@ def check_targets(binaries: Iterable[Path], package: Path, targets: list[str]) -
                 if image is None:
                     continue
                 code = read_device_code(image, decompress_with_program)
-        except MalformedError as error:
+        except ShipError as error:
             has_device_code = True
-            yield str(error)
+            yield (
+                str(error) if isinstance(error, MalformedError) else f"the device code of {name} was not read: {error}"
+            )
             continue
         has_device_code |= bool(code.targets or code.kpack_paths)
         if code.kpack_paths:
@@ -74,7 +76,7 @@ def check_kernels(package: Path, bundled: Iterable[Path], targets: list[str], wa
             sources.append((name, f"{title} kernels ({where}{'' if files else ' is missing'})", files))
     for library in bundled:
         with open_linked(library) as image:
-            patterns = [path.replace(kpack.TARGET_PLACEHOLDER, "*") for path in kpack_paths(image)] if image else []
+            patterns = [path.replace(kpack.TARGET_PLACEHOLDER, "*") for path in kpack_paths(image)]
         if patterns:
             files = [path.name for pattern in patterns for path in library.parent.glob(pattern)]
             sources.append((stem(library.name), f".kpack file for {library.name}", files))

@@ -98,10 +98,11 @@ def _assemble(request: Request, package: Path) -> Iterator[str]:
     own = [path for path in binaries if not (is_rocm(path.name) and rocm.find(path.resolve().name))]
     yield from gate.check_targets(own, package, request.targets)
 
+    packaged = [path for path in files_under(package) if path.exists() and path.resolve() in binaries]
     dependencies = Dependencies(
         rocm,
         system_libraries(request.is_windows),
-        packaged=frozenset(lookup_key(path.name) for path in files_under(package) if path.resolve() in binaries),
+        packaged=frozenset(lookup_key(path.name) for path in packaged),
         is_windows=request.is_windows,
         bundle=request.bundle,
         for_bare_image=request.directory is not None,

@@ -1,6 +1,7 @@
 """Makes a Linux package find its own libraries wherever it is unpacked."""
 
 import os
+import stat
 from pathlib import Path
 
 from .binaries import read_linked
@@ -36,4 +37,5 @@ def make_relocatable(package: Path, binaries: list[Path], bundled: list[Path], d
         # A file that is already right stays as it is: rewriting a large library is slow.
         if not set(wanted) <= set(image.rpath) <= {*kept, *wanted}:
             entries = sorted(dict.fromkeys([ORIGIN, *kept, *wanted]), key=lambda entry: not entry.startswith("$"))
+            path.chmod(path.stat().st_mode | stat.S_IWUSR)
             run("patchelf", "--set-rpath", ":".join(entries), path)

@@ -70,7 +70,7 @@ class Stage:
     def _add_file(self, source: Path, destination: Path) -> None:
         if os.path.lexists(destination):
             earlier = self._links.get(destination, destination)
-            if earlier.resolve() != source.resolve() and not filecmp.cmp(earlier, source, shallow=False):
+            if earlier != source and not filecmp.cmp(earlier, source, shallow=False):
                 raise ShipError(f"{source} and another file would both be {destination.relative_to(self.folder)}")
         elif source.is_symlink():
             destination.parent.mkdir(parents=True, exist_ok=True)

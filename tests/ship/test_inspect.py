@@ -212,3 +212,9 @@ def test_an_archive_in_a_folder_is_pointed_out(archives: dict[str, Path], tmp_pa
     shutil.copy(archives["zip"], tmp_path)
 
     assert "app.zip" in inspect(tmp_path).messages("note")["inner-archive"]
+
+
+def test_strict_fails_on_a_warning(tools: Toolchain) -> None:
+    host_only = tools.c_object("")
+
+    assert (inspect(host_only).status, inspect(host_only, "--strict").status) == (0, 1)

@@ -1,12 +1,12 @@
 """Turns what people type after `--expect` into targets."""
 
-import difflib
 import re
 from collections.abc import Iterator
 
 from gfxmatrix.catalog.catalog import Catalog
 from gfxmatrix.catalog.gpu_names import GpuNames
 from gfxmatrix.inspection.verdicts import PORTABLE_TARGET, Expectation
+from gfxmatrix.model.spelling import nearest
 from gfxmatrix.ship.targets import canonical
 
 # A name that the catalogue lacks is still a fair question to ask of a binary.
@@ -35,9 +35,8 @@ def _parse_item(item: str, names: GpuNames) -> Iterator[Expectation]:
                 words = words[count:]
                 break
         else:
-            spellings = {spelling.lower(): spelling for spelling in names.spellings()}
-            nearest = difflib.get_close_matches(item.lower(), spellings, n=1)
-            hint = f"; did you mean {spellings[nearest[0]]}?" if nearest else ""
+            meant = nearest(item, names.spellings())
+            hint = f"; did you mean {meant}?" if meant else ""
             raise UnknownGpuError(f"{item!r} is not a known target, product or family{hint}")
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from gfxmatrix.inspection.contents import Contents
 from gfxmatrix.inspection.files import HOST_KINDS, Binary
-from gfxmatrix.inspection.views import printable
 from gfxmatrix.model.finding import Finding, Label, Severity
 from gfxmatrix.model.source import SourceFile, Span
 from gfxmatrix.ship.libraries import is_rocm
@@ -61,7 +60,7 @@ class Verdicts:
         return [*damage, *self._device_code(), *self._kernels(), *self._libraries(), *self._inner_archives()]
 
     def _finding(self, rule: str, severity: Severity, message: str, advice: str = "") -> Finding:
-        return Finding(rule, severity, printable(message), Label(Span(SourceFile(self.path))), help=advice)
+        return Finding(rule, severity, message, Label(Span(SourceFile(self.path))), help=advice)
 
     def _damage(self) -> Iterator[Finding]:
         for name, reason in self.contents.malformed.items():

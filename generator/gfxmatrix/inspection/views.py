@@ -7,6 +7,7 @@ from typing import Any
 
 from gfxmatrix.inspection.contents import Contents
 from gfxmatrix.inspection.files import Binary
+from gfxmatrix.report.text import printable
 
 KERNEL_TITLES = {"rocblas": "rocBLAS kernels", "hipblaslt": "hipBLASLt kernels"}
 BUILD_TITLES = {
@@ -47,11 +48,6 @@ def as_text(contents: Contents) -> str:
     rows = list(_rows(contents))
     width = max(len(title) for title, _ in rows) + 2
     return "\n".join(printable(f"{title:{width}}{value}") for title, value in rows)
-
-
-def printable(text: str) -> str:
-    """Names come from the input, and must not steer a terminal."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
 def _rows(contents: Contents) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,3 @@
+from gfxmatrix.cli.main import main
+
+main()

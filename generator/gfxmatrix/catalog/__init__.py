@@ -1,0 +1,1 @@
+"""What is known about ROCm, GPUs, runners and presets, each fact with its source and strength."""

@@ -1,0 +1,122 @@
+"""The kinds of entry in the data files. schema.json describes each field."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from gfxmatrix.model.evidence import Citation
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Entry:
+    name: str
+    citations: Mapping[str, Citation]
+
+    def cite(self, field: str = "default") -> Citation:
+        return self.citations.get(field) or self.citations["default"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RocmRelease(Entry):
+    layout: str
+    llvm: int
+    rocwmma: str
+    systems: Sequence[str]
+    official: Sequence[str]
+    kernels: Sequence[str]
+    no_kernels: Sequence[str] = ()
+    deb: str = ""
+    installer: str = ""
+    windows_rocwmma: str = ""
+    windows_official: Sequence[str] = ()
+    windows_no_kernels: Sequence[str] = ()
+    families: Sequence[str] = ()
+    unconfirmed: Sequence[str] = ()
+    problems: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Processor(Entry):
+    architecture: str = ""
+    families: Sequence[str] = ()
+    matrix: str = ""
+    features: Sequence[str] = ()
+    llvm: int = 0
+    since: str = ""
+    doubtful_from: str = ""
+    removed: str = ""
+    refused_on_linux: str = ""
+    products: Sequence[str] = ()
+    members: Sequence[str] = ()
+
+    @property
+    def generic(self) -> bool:
+        return self.name.endswith("-generic")
+
+    @property
+    def cdna(self) -> bool:
+        return self.architecture.startswith("CDNA")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RocwmmaRelease(Entry):
+    targets: Sequence[str]
+    problems: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RocwmmaRepository(Entry):
+    url: str
+    since: str
+    needs_rocm: str = "0.0"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Layout(Entry):
+    linux: str
+    windows: str
+    nightlies_from: str = ""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Route(Entry):
+    platforms: Sequence[str]
+    url: str
+    key: str = ""
+    suite: str = ""
+    pin: str = ""
+    packages: str = ""
+    root: str = ""
+    clang: str = "lib/llvm/bin"
+    systems: Sequence[str] = ()
+    multiarch: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class System(Entry):
+    platform: str
+    runner: str
+    image: str = ""
+    suite: str = ""
+    distribution: str = ""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Runner(Entry):
+    platform: str
+    system: str = ""
+    status: str = "current"
+    last_day: str = ""
+    msvc: str = ""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Action(Entry):
+    commit: str
+    version: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class KnownProblem(Entry):
+    since: str = "0.0"
+    before: str = ""
+    msvc: str = ""

@@ -1,0 +1,53 @@
+"""From what people call a GPU, or a family of them, to gfx names."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+
+from gfxmatrix.catalog.entries import Processor
+
+# Words of a marketing name that tell no two products apart.
+_FILLER = re.compile(r"\((?:tm|r)\)|[™®]|\b(?:amd|radeon|instinct|graphics|gpu|pro|ai)\b|\brx(?![a-z])|[\s_+-]")
+_WILDCARD = re.compile(r"(gfx[0-9]{1,3}x{1,2})(?:-(?:all|dgpu|dcgpu))?|(gfx[0-9a-f]{3,4})-(?:all|dgpu|dcgpu)")
+
+
+def _product_key(name: str) -> str:
+    return _FILLER.sub("", name.lower())
+
+
+class GpuNames:
+    def __init__(self, targets: Mapping[str, Processor]) -> None:
+        self._targets = targets
+
+    @cached_property
+    def _products(self) -> dict[str, dict[str, None]]:
+        products: dict[str, dict[str, None]] = {}
+        for target in self._targets.values():
+            for product in target.products:
+                products.setdefault(_product_key(product), {})[target.name] = None
+        return products
+
+    @cached_property
+    def _families(self) -> dict[str, list[str]]:
+        families: dict[str, list[str]] = {}
+        for target in self._targets.values():
+            for family in target.families:
+                families.setdefault(family.lower(), []).append(target.name)
+        return families
+
+    def product(self, name: str) -> list[str]:
+        """The targets that a product name may mean: none when it is unknown, several when it is ambiguous."""
+        return list(self._products.get(_product_key(name), ()))
+
+    def family(self, name: str) -> list[str]:
+        """The members of `rdna3`, `gfx110X` or a TheRock package family such as `gfx110X-all`; else nothing."""
+        lowered = name.lower().replace(" ", "")
+        if match := _WILDCARD.fullmatch(lowered):
+            pattern = re.compile("gfx" + (match[1] or match[2]).removeprefix("gfx").replace("x", "[0-9a-f]"))
+            return [t.name for t in self._targets.values() if t.families and pattern.fullmatch(t.name)]
+        return self._families.get(lowered.replace("_", "."), [])
+
+    def spellings(self) -> list[str]:
+        """Every name that is understood, for suggestions."""
+        products = [product for target in self._targets.values() for product in target.products]
+        return [*self._targets, *self._families, *products]

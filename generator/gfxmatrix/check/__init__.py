@@ -1,0 +1,1 @@
+"""Runs the rules over a Plan and works out advice that is known to validate."""

@@ -1,0 +1,81 @@
+"""Offers only the remedies that the rules themselves accept."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+from gfxmatrix.check.judge import Verdict, judge
+from gfxmatrix.check.remedies import REMEDIES, Change
+from gfxmatrix.model.finding import Severity
+from gfxmatrix.resolve.setup import Setup
+
+Judged = tuple[Setup, list[Verdict]]
+# Warnings that do not make a combination any less likely to work.
+_HARMLESS = ("unofficial-target", "rocwmma-unused")
+
+
+class _Outcome(IntEnum):
+    CLEAN = 0
+    NEW_WARNINGS = 1
+    OTHER_ERRORS_STAY = 2
+    NO_FIX = 3
+
+
+class Adviser:
+    def __init__(self, judged: Sequence[Judged]) -> None:
+        self._judged = judged
+
+    def help(self, setup: Setup, verdict: Verdict) -> str:
+        ways = [self._best(setup, verdict, remedy) for remedy in verdict.problem.vary]
+        found = [way for way in ways if way[0] is not _Outcome.NO_FIX]
+        # A way that leaves the build valid makes those that fix only this problem superfluous.
+        if any(outcome < _Outcome.OTHER_ERRORS_STAY for outcome, _ in found):
+            found = [way for way in found if way[0] < _Outcome.OTHER_ERRORS_STAY or way[1].startswith("move")]
+        return ", or ".join(filter(None, [*(text for _, text in found), verdict.problem.help]))
+
+    def _best(self, setup: Setup, verdict: Verdict, remedy: str) -> tuple[_Outcome, str]:
+        best = (_Outcome.NO_FIX, "")
+        for change in REMEDIES[remedy](setup, verdict.problem.target):
+            if self._persists(setup, verdict, change):
+                continue
+            outcome = _Outcome.CLEAN
+            for affected in self._affected(setup, change):
+                outcome = max(outcome, self._outcome(affected, change))
+                if outcome >= best[0]:
+                    break
+            best = min(best, (outcome, change.text), key=lambda way: way[0])
+            if best[0] is _Outcome.CLEAN:
+                break
+        return best
+
+    def _persists(self, setup: Setup, verdict: Verdict, change: Change) -> bool:
+        """Runs only the one rule, which is enough to discard most candidates."""
+        problems = verdict.rule.run(Setup(change.applied(setup.build)[0], setup.project))
+        return any((problem.target.processor if problem.target else "") == verdict.processor for problem in problems)
+
+    def _affected(self, setup: Setup, change: Change) -> list[Judged]:
+        """Every build that the edit would reach, since lists multiply and `defaults` are shared."""
+        if change.moved:
+            return [pair for pair in self._judged if pair[0] is setup]
+        field = next(iter(change.values))
+        written = getattr(setup.build, field)
+        if field != "package" and written is not None:
+            return [
+                pair for pair in self._judged if getattr(getattr(pair[0].build, field), "span", None) == written.span
+            ]
+        return [pair for pair in self._judged if pair[0].build.name == setup.build.name]
+
+    def _outcome(self, judged: Judged, change: Change) -> _Outcome:
+        setup, before = judged
+        had = {(verdict.key, verdict.severity) for verdict in before}
+        outcome = _Outcome.CLEAN
+        for build in change.applied(setup.build):
+            for verdict in judge(Setup(build, setup.project)):
+                if verdict.waiver or verdict.severity is Severity.NOTE or verdict.rule.id in _HARMLESS:
+                    continue
+                new = (verdict.key, verdict.severity) not in had
+                if verdict.blocks:
+                    moved = change.moved is not None and verdict.processor in ("", change.moved.processor)
+                    outcome = max(outcome, _Outcome.NO_FIX if new or moved else _Outcome.OTHER_ERRORS_STAY)
+                elif new:
+                    outcome = max(outcome, _Outcome.NEW_WARNINGS)
+        return outcome

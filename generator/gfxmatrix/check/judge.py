@@ -1,0 +1,53 @@
+"""Runs the rules on one build."""
+
+from functools import cache
+from typing import NamedTuple
+
+from gfxmatrix.check.registry import all_rules
+from gfxmatrix.check.rule import Problem, Rule
+from gfxmatrix.model.build import Waiver
+from gfxmatrix.model.finding import Severity
+from gfxmatrix.resolve.setup import Setup
+
+
+class Verdict(NamedTuple):
+    rule: Rule[Setup]
+    problem: Problem
+    severity: Severity
+    waiver: Waiver | None
+
+    @property
+    def processor(self) -> str:
+        return self.problem.target.processor if self.problem.target else ""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """What stays the same when the build is changed and the problem is still there."""
+        return self.rule.id, self.processor
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity is Severity.ERROR and self.waiver is None
+
+
+@cache
+def _build_rules() -> list[Rule[Setup]]:
+    return [rule for rule in all_rules().values() if rule.per_build]
+
+
+def judge(setup: Setup) -> list[Verdict]:
+    """Every problem of a build, waived ones included."""
+    verdicts = []
+    for rule in _build_rules():
+        for problem in rule.run(setup):
+            severity = rule.severity_of(problem)
+            waiver = setup.build.waives(rule.id, problem.target.processor if problem.target else "")
+            waivable = rule.waivable or severity is not Severity.ERROR
+            verdicts.append(Verdict(rule, problem, severity, waiver if waivable else None))
+    drawn = {verdict.key: verdict for verdict in verdicts}
+
+    def outranked(verdict: Verdict) -> bool:
+        rivals = (drawn.get((other, about)) for other in verdict.rule.yields_to for about in ("", verdict.processor))
+        return any(rival is not None and (rival.blocks or not verdict.blocks) for rival in rivals)
+
+    return [verdict for verdict in verdicts if not outranked(verdict)]

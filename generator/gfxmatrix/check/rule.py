@@ -1,0 +1,88 @@
+"""What a rule is, and what it yields."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+from gfxmatrix.model.build import Target
+from gfxmatrix.model.evidence import Citation
+from gfxmatrix.model.finding import Label, Severity
+from gfxmatrix.resolve.resolved import Resolved
+from gfxmatrix.resolve.setup import Setup
+
+Subject = TypeVar("Subject")
+
+
+class Problem(NamedTuple):
+    """A finding before its severity and advice are settled.
+
+    It is an error only if its rule's severity is and `cite` is strong, or absent because no outside fact is involved.
+    `vary` names the remedies to try, in order; `help` follows those that work.
+    """
+
+    message: str
+    at: Label
+    related: tuple[Label, ...] = ()
+    cite: Citation | None = None
+    target: Target | None = None
+    vary: tuple[str, ...] = ()
+    help: str = ""
+    severity: Severity | None = None
+
+
+class Whole(NamedTuple):
+    """What a rule about the whole matrix sees. `checkout` holds the source's build files that are on disk."""
+
+    resolved: Resolved
+    checkout: Mapping[str, str]
+    # What would let a build have a target that it had to leave out.
+    advise: Callable[[Setup, Target], str]
+
+
+@dataclass(frozen=True)
+class Rule(Generic[Subject]):
+    id: str
+    severity: Severity
+    run: Callable[[Subject], Iterable[Problem]]
+    per_build: bool
+    # False when no pipeline could be written for a build that draws it as an error.
+    waivable: bool = True
+    # Rules that say something worse about the same target or build, and silence this one.
+    yields_to: tuple[str, ...] = ()
+
+    def severity_of(self, problem: Problem) -> Severity:
+        severity = problem.severity or self.severity
+        return Severity.WARNING if severity is Severity.ERROR and problem.cite and not problem.cite.strong else severity
+
+
+def rule(
+    id: str, severity: Severity, *, waivable: bool = True, yields_to: tuple[str, ...] = ()
+) -> Callable[[Callable[[Setup], Iterable[Problem]]], Rule[Setup]]:
+    return lambda run: Rule(id, severity, run, True, waivable, yields_to)
+
+
+def matrix_rule(id: str, severity: Severity) -> Callable[[Callable[[Whole], Iterable[Problem]]], Rule[Whole]]:
+    return lambda run: Rule(id, severity, run, per_build=False, waivable=False)
+
+
+def rocm_label(setup: Setup) -> Label:
+    return Label(setup.build.rocm.span, f"ROCm {setup.rocm}")
+
+
+def os_label(setup: Setup) -> Label:
+    return Label(setup.build.os.span, f"built on {setup.os}")
+
+
+def rocwmma_labels(setup: Setup) -> tuple[Label, ...]:
+    """Where rocWMMA is turned on, and the ROCm version too when that decides which rocWMMA it is."""
+    source = setup.build.rocwmma
+    enabled = Label(source.span, "rocWMMA is enabled here")
+    if source.value.deb or source.value.ref:
+        return (enabled,)
+    return (Label(setup.build.rocm.span, f"this ROCm's rocWMMA is {setup.rocwmma.version}"), enabled)
+
+
+def rocwmma_remedies(setup: Setup) -> tuple[str, ...]:
+    """Another ROCm helps only when it brings another rocWMMA."""
+    source = setup.build.rocwmma.value
+    return ("rocwmma", "no-rocwmma") if source.deb or source.ref else ("rocm", "rocwmma", "no-rocwmma")

@@ -1,0 +1,49 @@
+from collections.abc import Iterator
+
+from gfxmatrix.check.rule import Problem, Whole, matrix_rule
+from gfxmatrix.model.finding import Label, Severity
+from gfxmatrix.model.source import Span
+from gfxmatrix.resolve.resolved import Resolved
+
+
+@matrix_rule("name-collision", Severity.ERROR)
+def name_collision(whole: Whole) -> Iterator[Problem]:
+    """Two builds would write the same asset, image or file, and one would replace the other.
+
+    Default names cannot collide. In a template of your own, `{variant}` adds whichever axes tell builds apart.
+
+    Bad:
+        linux: {os: ubuntu-24.04, rocm: ["7.1.1", "7.2.1"], targets: [gfx1100], package: {asset: app.zip}}
+    Good:
+        linux: {os: ubuntu-24.04, rocm: ["7.1.1", "7.2.1"], targets: [gfx1100], package: {asset: "app{variant}.zip"}}
+    """
+    first: dict[tuple[str, str], tuple[str, Span]] = {}
+    for kind, name, owner, span in _claims(whole.resolved):
+        # Release assets, and files on Windows and macOS, do not tell letter cases apart.
+        earlier, earlier_span = first.setdefault((kind, name.lower()), (owner, span))
+        if earlier != owner:
+            yield Problem(
+                f"{earlier} and {owner} both make the {kind} {name}",
+                Label(span),
+                () if earlier_span == span else (Label(earlier_span, "the other one"),),
+                help="give each its own name; in a template, `{variant}` does that",
+            )
+
+
+def _claims(resolved: Resolved) -> Iterator[tuple[str, str, str, Span]]:
+    plan = resolved.plan
+    for key, path in (
+        ("release.path", plan.release.path),
+        ("ci.path", plan.ci.path),
+        ("docker.workflow", plan.docker.workflow),
+    ):
+        yield "file", path.value, f"`{key}`", path.span
+    for setup, names, _ in resolved.builds:
+        build = setup.build
+        if "release" in setup.outputs:
+            yield "asset", names.asset, names.id, (build.package.asset or build.name).span
+            for index, (name, written) in enumerate(zip(names.extra_assets, build.package.extra_assets, strict=True)):
+                yield "asset", name, f"extra asset {index + 1} of {names.id}", written.span
+        if "docker" in setup.outputs:
+            yield "file", names.dockerfile, names.id, (build.dockerfile.path or build.name).span
+            yield "image", names.image_tag, names.id, (build.dockerfile.tag or build.name).span

@@ -1,0 +1,53 @@
+from collections.abc import Iterator
+
+from gfxmatrix.check.rule import Problem, rocm_label, rule
+from gfxmatrix.model.evidence import Citation
+from gfxmatrix.model.finding import Label, Severity
+from gfxmatrix.model.spelling import listed
+from gfxmatrix.resolve.setup import Setup
+
+
+@rule("rocblas-kernels", Severity.ERROR, yields_to=("runtime-target", "route-unavailable", "rocm-too-old"))
+def rocblas_kernels(setup: Setup) -> Iterator[Problem]:
+    """AMD's rocBLAS has no kernels for the target, so the build succeeds and the program aborts.
+
+    It is an error where a listing of the shipped kernels was seen, and a warning elsewhere. Supply your own kernels
+    with `package.kernels`, or waive the rule if your users rebuild rocBLAS or set HSA_OVERRIDE_GFX_VERSION.
+
+    Bad:
+        linux: {os: ubuntu-24.04, rocm: "6.4.0", targets: [gfx906]}
+    Good:
+        linux: {os: ubuntu-24.04, rocm: "6.3.3", targets: [gfx906]}
+    """
+    if not setup.project.blas:
+        return
+    own = setup.build.package.kernels.value.processors if setup.build.package.kernels else ()
+    for target, processor in setup.processors:
+        missing = {name: cite for name in processor.members or [processor.name] if (cite := _absence(setup, name))}
+        missing = {name: cite for name, cite in missing.items() if name not in own}
+        if not missing:
+            continue
+        cite = next(iter(missing.values()))
+        # A distribution chooses its own list, and a generic target still serves its other members.
+        if processor.generic or (setup.via == "system" and setup.system is None and not setup.windows):
+            cite = cite.weakened()
+        named = f"{listed(missing, 'and')}, which {target} covers" if processor.generic else target.label
+        verb = "has no" if cite.strong else "is not known to have"
+        yield Problem(
+            f"ROCm {setup.rocm}'s rocBLAS {verb} kernels for {named}",
+            Label(target.span, "would abort at run time" if cite.strong else "may abort at run time"),
+            (rocm_label(setup),),
+            cite,
+            target,
+            ("rocm", "move-rocm"),
+            "supply kernels with `package.kernels`",
+        )
+
+
+def _absence(setup: Setup, processor: str) -> Citation | None:
+    release = setup.release
+    if setup.windows and setup.classic:
+        return release.cite("windows_no_kernels") if processor in release.windows_no_kernels else None
+    if processor in release.no_kernels:
+        return release.cite("no_kernels")
+    return None if processor in release.kernels else release.cite("kernels")

@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from gfxmatrix.check.rule import Problem, rocwmma_labels, rocwmma_remedies, rule
+from gfxmatrix.model.finding import Label, Severity
+from gfxmatrix.resolve.setup import Setup
+
+
+@rule("rocwmma-cdna", Severity.ERROR, yields_to=("rocwmma-target",))
+def rocwmma_cdna(setup: Setup) -> Iterator[Problem]:
+    """rocWMMA 2.0.0, which ROCm 7.0.0 to 7.1.0 hold, has faulty fp16 accumulation on CDNA.
+
+    Old ggml gives broken results, newer ggml leaves rocWMMA out on those GPUs, and other code gets the fault itself.
+
+    Bad:
+        project: {preset: llama.cpp, version: b7000}
+        linux: {os: ubuntu-24.04, rocm: "7.1.0", rocwmma: sdk, targets: [gfx942, gfx1100]}
+    Good:
+        project: {preset: llama.cpp, version: b7000}
+        linux: {os: ubuntu-24.04, rocm: "7.1.1", rocwmma: sdk, targets: [gfx942, gfx1100]}
+    """
+    for target, processor in setup.rocwmma_targets():
+        release = setup.rocwmma.release
+        if processor.cdna and release and "cdna-accumulation" in release.problems:
+            yield Problem(
+                f"rocWMMA {release.name} does not work on CDNA GPUs such as {target.label}: {_effect(setup)}",
+                Label(target.span, processor.architecture),
+                rocwmma_labels(setup),
+                release.cite("problems").and_also(setup.rocwmma.cite),
+                target,
+                rocwmma_remedies(setup),
+            )
+
+
+def _effect(setup: Setup) -> str:
+    project = setup.project
+    if not project.has("ggml"):
+        return "its fp16 accumulation is faulty there"
+    return {
+        True: f"{project.title} would leave rocWMMA out on it and use a slower kernel",
+        False: f"{project.title} would be broken by its faulty fp16 accumulation",
+        None: f"{project.title} would be broken or leave rocWMMA out on it",
+    }[project.has("rocwmma_guards")]

@@ -1,0 +1,38 @@
+from collections.abc import Iterator
+
+from gfxmatrix.check.rule import Problem, rocwmma_labels, rocwmma_remedies, rule
+from gfxmatrix.model.finding import Label, Severity
+from gfxmatrix.resolve.setup import Setup
+
+
+@rule("rocwmma-cdna-compile", Severity.ERROR, yields_to=("rocwmma-option",))
+def rocwmma_cdna_compile(setup: Setup) -> Iterator[Problem]:
+    """ggml before llama.cpp b8011 does not compile for CDNA with rocWMMA 2.2.0: `amdgcn_mfma` is ambiguous.
+
+    That was seen with ROCm 7.2's compiler. With another compiler it is a warning.
+
+    Bad:
+        project: {preset: llama.cpp, version: b8010}
+        linux: {os: ubuntu-24.04, rocm: "7.2.1", rocwmma: sdk, targets: [gfx942]}
+    Good:
+        project: {preset: llama.cpp, version: b8011}
+        linux: {os: ubuntu-24.04, rocm: "7.2.1", rocwmma: sdk, targets: [gfx942]}
+    """
+    project = setup.project
+    for target, processor in setup.rocwmma_targets():
+        release = setup.rocwmma.release
+        affected = project.has("rocwmma_cdna_bug") is not False
+        if processor.cdna and affected and release and "cdna-ambiguous" in release.problems:
+            cite = project.cite("rocwmma_cdna_bug").and_also(setup.rocwmma.cite)
+            cite = cite if setup.release.rocwmma == release.name else cite.weakened()
+            fixed = project.preset.features["rocwmma_cdna_bug"].until
+            verb = "does not" if cite.strong else "may not"
+            yield Problem(
+                f"{project.title} {verb} compile for {target.label} with rocWMMA {release.name}",
+                Label(target.span, processor.architecture),
+                (project.label, *rocwmma_labels(setup)),
+                cite,
+                target,
+                rocwmma_remedies(setup),
+                f"move the source to {fixed} or later" if fixed else "",
+            )

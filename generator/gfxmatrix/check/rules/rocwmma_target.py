@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from gfxmatrix.check.rule import Problem, rocwmma_labels, rocwmma_remedies, rule
+from gfxmatrix.model.evidence import UNCONFIRMED
+from gfxmatrix.model.finding import Label, Severity
+from gfxmatrix.model.version import parse_version
+from gfxmatrix.resolve.setup import Setup
+
+
+@rule("rocwmma-target", Severity.ERROR, yields_to=("rocwmma-option",))
+def rocwmma_target(setup: Setup) -> Iterator[Problem]:
+    """rocWMMA is enabled for a target that this version does not support, and one such target fails the whole build.
+
+    ggml includes rocWMMA only for GPUs with matrix cores, so RDNA2 and older are harmless there. Other projects
+    have no such guard unless they wrote one; waive the rule if yours did.
+
+    Bad:
+        project: {preset: llama.cpp, version: b6700}
+        linux: {os: ubuntu-24.04, rocm: "6.4.2", rocwmma: sdk, targets: [gfx1100, gfx1151]}
+    Good:
+        project: {preset: llama.cpp, version: b6700}
+        linux: {os: ubuntu-24.04, rocm: "6.4.2", rocwmma: sdk, targets: [gfx1100, gfx1030]}
+    """
+    for target, processor in setup.rocwmma_targets():
+        release = setup.rocwmma.release
+        if release is None:
+            newest = setup.catalog.rocwmma[max(setup.catalog.rocwmma, key=parse_version)]
+            if processor.name in newest.targets:
+                continue
+            # Without matrix cores no version can support it; with them, one that we do not know might.
+            message = f"no known rocWMMA supports {target.label}"
+            cite = setup.catalog.rocwmma["2.2.1"].cite()
+            cite = cite.weakened(UNCONFIRMED) if processor.matrix else cite
+        elif processor.name in release.targets:
+            continue
+        else:
+            message = f"rocWMMA {release.name} does not support {target.label}"
+            cite = release.cite("targets").and_also(setup.rocwmma.cite)
+        # That no generic target passes is deduced from the headers, not seen.
+        cite = cite.weakened() if processor.generic else cite
+        at = Label(target.span, "unsupported target")
+        yield Problem(message, at, rocwmma_labels(setup), cite, target, rocwmma_remedies(setup))

@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from gfxmatrix.check.rule import Problem, os_label, rocm_label, rule
+from gfxmatrix.model.finding import Label, Severity
+from gfxmatrix.resolve.setup import Setup
+
+
+@rule("route-unavailable", Severity.ERROR, waivable=False, yields_to=("unsupported-os",))
+def route_unavailable(setup: Setup) -> Iterator[Problem]:
+    """This ROCm cannot be obtained this way on this platform.
+
+    Windows has its own, fewer releases: there is no HIP SDK 6.0, 6.3 or 7.0. The installer ends with 7.2, and wheels
+    and tarballs begin after it. A new installer's name can be added under `catalog.rocm`.
+
+    Bad:
+        windows: {os: windows-2022, rocm: "7.0.1", via: installer, targets: [gfx1100]}
+    Good:
+        windows: {os: windows-2022, rocm: "7.1.1", via: installer, targets: [gfx1100]}
+    """
+    build, catalog = setup.build, setup.catalog
+    if setup.via == "system":
+        return
+    if setup.route is None and build.via:
+        yield Problem(
+            f"ROCm {setup.rocm} cannot be obtained via {setup.via} on {setup.platform.title()}",
+            Label(build.via.span, "no such route"),
+            (rocm_label(setup), os_label(setup)),
+            catalog.layouts[setup.release.layout].cite(),
+            vary=("via", "rocm"),
+        )
+    elif setup.route is None:
+        message = f"the catalogue has no {setup.via} route for ROCm {setup.rocm} on {setup.platform.title()}"
+        yield Problem(message, Label(build.rocm.span), vary=("via",), help="add one under `catalog.routes`")
+    elif setup.via == "installer" and not setup.release.installer:
+        yield Problem(
+            f"there is no Windows HIP SDK installer for ROCm {setup.rocm}",
+            Label(build.rocm.span, "not released for Windows"),
+            (os_label(setup),),
+            setup.route.cite(),
+            vary=("rocm",),
+            help="" if catalog.knows(setup.rocm) else "name its installer under `catalog.rocm`",
+        )

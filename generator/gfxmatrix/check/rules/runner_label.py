@@ -1,0 +1,33 @@
+from collections.abc import Iterator
+
+from gfxmatrix.check.rule import Problem, os_label, rule
+from gfxmatrix.model.finding import Label, Severity
+from gfxmatrix.resolve.setup import Setup
+
+
+@rule("runner-label", Severity.ERROR)
+def runner_label(setup: Setup) -> Iterator[Problem]:
+    """The runner cannot do this build, or will stop doing it.
+
+    A retired label, or one of another platform, is an error. One that is retiring or that moves is a warning.
+    For an older glibc, set `os: ubuntu-22.04` and leave `runner` alone: the build then runs in a container.
+
+    Bad:
+        linux: {os: ubuntu-22.04, runner: ubuntu-22.04, rocm: "7.2.1", targets: [gfx1100]}
+    Good:
+        linux: {os: ubuntu-22.04, rocm: "7.2.1", targets: [gfx1100]}
+    """
+    build, runner = setup.build, setup.hosted
+    at = Label((build.runner or build.os).span)
+    vary = ("runner" if build.runner else "os",)
+    if runner is None:
+        other = "linux" if setup.windows else "windows"
+        if wrong := [label for label in setup.runner if label.lower() in (other, "macos", "arm64", "arm")]:
+            yield Problem(f"a {wrong[0]} runner cannot build for {setup.os}", at, (os_label(setup),), vary=vary)
+    elif runner.platform != setup.platform or runner.status == "small":
+        yield Problem(f"{runner.name} cannot build for {setup.os}", at, (os_label(setup),), runner.cite(), vary=vary)
+    elif runner.status == "retired":
+        yield Problem(f"GitHub has retired the {runner.name} runner", at, (), runner.cite(), vary=vary)
+    elif runner.status != "current":
+        what = f"goes away on {runner.last_day}" if runner.status == "retiring" else "moves to newer images unasked"
+        yield Problem(f"the {runner.name} runner {what}", at, (), runner.cite(), vary=vary, severity=Severity.WARNING)

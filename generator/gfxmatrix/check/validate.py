@@ -1,0 +1,70 @@
+"""From a Plan to its findings and its settled builds."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from gfxmatrix.catalog.catalog import Catalog
+from gfxmatrix.check.advice import Adviser, Judged
+from gfxmatrix.check.judge import judge
+from gfxmatrix.check.registry import all_rules
+from gfxmatrix.check.rule import Problem, Rule, Whole
+from gfxmatrix.check.waivers import stale_waivers
+from gfxmatrix.model.build import Build, Target
+from gfxmatrix.model.finding import Finding
+from gfxmatrix.model.plan import Plan
+from gfxmatrix.resolve.names import assign_names
+from gfxmatrix.resolve.project import ProjectFacts
+from gfxmatrix.resolve.resolved import LeftOut, PlannedBuild, Resolved
+from gfxmatrix.resolve.setup import Setup
+
+
+def validate(plan: Plan, catalog: Catalog, checkout: Mapping[str, str]) -> tuple[Resolved, list[Finding]]:
+    project = ProjectFacts(plan, catalog)
+    settled = [_settle(build, project) for build in plan.builds]
+    judged = [pair for pair, _ in settled]
+    setups = [setup for setup, _ in judged]
+    planned = zip(setups, assign_names(plan, setups), (left_out for _, left_out in settled), strict=True)
+    resolved = Resolved(plan, project, tuple(PlannedBuild(*parts) for parts in planned))
+
+    adviser = Adviser(judged)
+    findings: dict[object, Finding] = {}
+    for setup, verdicts in judged:
+        for verdict in verdicts:
+            # Builds that multiply from one entry often draw the very same finding.
+            key = (verdict.rule.id, verdict.problem.message, verdict.problem.at.span)
+            if verdict.waiver is None and key not in findings:
+                findings[key] = _finding(verdict.rule, verdict.problem, adviser.help(setup, verdict))
+    for rule in all_rules().values():
+        if not rule.per_build:
+            for problem in rule.run(Whole(resolved, checkout, _advice_for_left_out)):
+                findings[rule.id, problem.message, problem.at.span] = _finding(rule, problem, problem.help)
+    stale = stale_waivers(plan.builds, [verdict for _, verdicts in judged for verdict in verdicts])
+    return resolved, [*findings.values(), *stale]
+
+
+def _settle(build: Build, project: ProjectFacts) -> tuple[Judged, tuple[LeftOut, ...]]:
+    """Leaves out the members of families that draw an error."""
+    setup = Setup(build, project)
+    verdicts = judge(setup)
+    left_out = {
+        target: LeftOut(target, verdict.rule.id, verdict.problem.message)
+        for verdict in verdicts
+        if verdict.blocks and (target := verdict.problem.target) and target.family and target in build.targets
+    }
+    if left_out:
+        setup = Setup(replace(build, targets=tuple(t for t in build.targets if t not in left_out)), project)
+        verdicts = judge(setup)
+    return (setup, verdicts), tuple(left_out.values())
+
+
+def _advice_for_left_out(setup: Setup, member: Target) -> str:
+    with_it = Setup(replace(setup.build, targets=(*setup.build.targets, member)), setup.project)
+    verdicts = judge(with_it)
+    blocking = next(verdict for verdict in verdicts if verdict.blocks and verdict.problem.target == member)
+    return Adviser([(with_it, verdicts)]).help(with_it, blocking) or f"remove {member.family}"
+
+
+def _finding(rule: Rule[Any], problem: Problem, help: str) -> Finding:
+    source = problem.cite.source if problem.cite else f"docs/rules.md#{rule.id}"
+    return Finding(rule.id, rule.severity_of(problem), problem.message, problem.at, problem.related, help, source)

@@ -1,0 +1,1 @@
+"""The commands. Each imports only the stages that it uses."""

@@ -1,0 +1,68 @@
+"""The entry point."""
+
+import importlib
+import io
+import os
+import sys
+
+import click
+
+from gfxmatrix import __version__
+
+COMMANDS = ("init", "validate", "plan", "generate", "script", "inspect", "schema", "completion")
+
+
+class CannotRun(click.ClickException):
+    """The command could not do its job at all, as opposed to finding a fault."""
+
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Imports a command only when it is used, which keeps the others' libraries out of every start."""
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"gfxmatrix.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise CannotRun(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="gfxmatrix", message="%(prog)s %(version)s")
+@click.option(
+    "-C",
+    "--directory",
+    type=click.Path(exists=True, file_okay=False),
+    help="Run as if started in this directory.",
+)
+@click.pass_context
+def cli(context: click.Context, directory: str | None) -> None:
+    """Turn one matrix file into ROCm release workflows, CI and Dockerfiles, and refuse what cannot work.
+
+    Start with `gfxmatrix init`. The matrix is .github/gfxmatrix.yaml unless a command is given another.
+
+    Exit status: 0 when clean, 1 for errors or drift, 2 when the command could not run.
+    """
+    if directory:
+        os.chdir(directory)
+    if os.environ.get("NO_COLOR"):
+        context.color = False
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Scripts and diffs are data, and must come out the same under any locale.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    cli(prog_name="gfxmatrix")

@@ -1,0 +1,163 @@
+"""One HIP build, as it was asked for. None means that the catalogue's default applies."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from gfxmatrix.model.source import Located, Span
+from gfxmatrix.model.version import Version
+
+OUTPUTS = ("ci", "release", "docker")
+
+
+@dataclass(frozen=True)
+class Target:
+    processor: str
+    features: tuple[str, ...]
+    span: Span = field(compare=False)
+    product: str = field(default="", compare=False)
+    # The family that brought it in. Such a target is left out when it draws an error; a named one never is.
+    family: str = field(default="", compare=False)
+
+    def __str__(self) -> str:
+        return ":".join((self.processor, *self.features))
+
+    @property
+    def label(self) -> str:
+        """How a message names it: as the user wrote it, and by its gfx name."""
+        return f"{self.product} ({self})" if self.product else str(self)
+
+
+class Rocwmma(NamedTuple):
+    """Where the rocWMMA headers come from. A .deb with no version is the one of the build's own ROCm."""
+
+    kind: Literal["disabled", "sdk", "deb", "git"]
+    deb: Version | None = None
+    ref: str = ""
+
+    def __str__(self) -> str:
+        """As a matrix spells it."""
+        if self.deb:
+            return f'{{deb: "{self.deb}"}}'
+        if self.kind == "git":
+            return "develop" if self.ref == "develop" else f"{{git: {self.ref}}}"
+        return self.kind
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A CMake option, a make variable or an environment variable."""
+
+    name: str
+    value: str
+    name_span: Span = field(compare=False)
+    span: Span = field(compare=False)
+    type: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name}={self.value}"
+
+
+@dataclass(frozen=True)
+class Waiver:
+    rule: str
+    reason: str
+    # Empty waives the rule for the whole build.
+    targets: tuple[Target, ...]
+    span: Span = field(compare=False)
+
+
+class Scalar(NamedTuple):
+    """A YAML scalar of a user's own step. A plain one is written back unquoted, so `true` stays a boolean."""
+
+    text: str
+    plain: bool
+
+
+class Mapping(NamedTuple):
+    pairs: "tuple[tuple[str, YamlValue], ...]"
+
+
+class Sequence(NamedTuple):
+    items: "tuple[YamlValue, ...]"
+
+
+YamlValue = Scalar | Mapping | Sequence
+# A string is a shell command that runs wherever the build does. A mapping is a GitHub Actions step.
+Hook = str | Mapping
+
+
+class Kernels(NamedTuple):
+    """A project's own rocBLAS kernels, laid over AMD's."""
+
+    url: str
+    sha256: str
+    processors: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Package:
+    contents: Located[str] | None = None
+    bundle: Located[str] | None = None
+    asset: Located[str] | None = None
+    folder: Located[str] | None = None
+    files: tuple[str, ...] = ()
+    extra_assets: tuple[Located[str], ...] = ()
+    kernels: Located[Kernels] | None = None
+
+
+@dataclass(frozen=True)
+class Dockerfile:
+    path: Located[str] | None = None
+    tag: Located[str] | None = None
+    keep_sdk: bool = False
+    entrypoint: tuple[str, ...] = ()
+    env: tuple[Variable, ...] = ()
+    stages_before: str = ""
+    before_configure: str = ""
+    stages_after: str = ""
+
+
+@dataclass(frozen=True)
+class GpuTest:
+    runner: Located[tuple[str, ...]]
+    target: Target | None
+    run: str
+    expect: tuple[str, ...]
+    env: tuple[Variable, ...]
+    blocking: bool
+
+
+@dataclass(frozen=True)
+class Build:
+    name: Located[str]
+    os: Located[str]
+    rocm: Located[Version]
+    rocwmma: Located[Rocwmma]
+    targets: tuple[Target, ...]
+    group: str = ""
+    via: Located[str] | None = None
+    outputs: tuple[Located[str], ...] | None = None
+    cpu: Located[str] | None = None
+    cmake: tuple[Variable, ...] = ()
+    make: tuple[Variable, ...] = ()
+    flags: tuple[Located[str], ...] = ()
+    env: tuple[Variable, ...] = ()
+    packages: tuple[Located[str], ...] = ()
+    runner: Located[tuple[str, ...]] | None = None
+    image: Located[str] | None = None
+    toolset: Located[str] | None = None
+    timeout: Located[int] | None = None
+    # Empty means all of the build's targets.
+    ci_targets: tuple[Target, ...] | None = None
+    before_configure: tuple[Hook, ...] = ()
+    after_build: tuple[Hook, ...] = ()
+    package: Package = Package()
+    dockerfile: Dockerfile = Dockerfile()
+    gpu_test: GpuTest | None = None
+    waivers: tuple[Waiver, ...] = ()
+
+    def waives(self, rule: str, processor: str = "") -> Waiver | None:
+        for waiver in self.waivers:
+            if waiver.rule == rule and (not waiver.targets or any(t.processor == processor for t in waiver.targets)):
+                return waiver
+        return None

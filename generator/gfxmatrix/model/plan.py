@@ -1,0 +1,91 @@
+"""A whole matrix: its builds, and the settings of the files that are made from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gfxmatrix.model.build import Build
+from gfxmatrix.model.source import Located, Span
+
+SCHEMA_FILE = "gfxmatrix.schema.json"
+
+
+@dataclass(frozen=True)
+class Project:
+    preset: Located[str]
+    version: Located[str] | None = None
+    name: str = ""
+    directory: str = "."
+    submodules: bool | None = None
+    # Set when the source lives in another repository than the matrix.
+    repository: str = ""
+    ref: str = ""
+    blas: bool | None = None
+
+
+class TagScheme(NamedTuple):
+    """How a run that no tag started gets one: pushed (it does not), commit-count, next, rolling or source-ref."""
+
+    kind: str
+    prefix: str
+    first: int
+    name: str
+
+
+@dataclass(frozen=True)
+class Release:
+    span: Span
+    path: Located[str]
+    reusable: bool
+    tags: tuple[str, ...] | None
+    branches: tuple[str, ...]
+    schedule: str
+    tag: TagScheme
+    attest: bool
+    prerelease: bool
+
+
+@dataclass(frozen=True)
+class Ci:
+    path: Located[str]
+    branches: tuple[str, ...]
+    paths: tuple[str, ...] | None
+    required: bool
+
+
+@dataclass(frozen=True)
+class Docker:
+    directory: Located[str]
+    publish: bool
+    workflow: Located[str]
+
+
+@dataclass(frozen=True)
+class Cache:
+    enabled: bool
+    size: str
+    prune: bool
+
+
+class Pin(NamedTuple):
+    repository: str
+    commit: str
+    version: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    project: Project
+    builds: tuple[Build, ...]
+    builds_span: Span
+    release: Release
+    ci: Ci
+    docker: Docker
+    cache: Cache
+    helper: Located[str]
+    control_runner: Located[tuple[str, ...]]
+    mirrors: Mapping[str, str]
+    pins: Mapping[str, Pin]
+    tool_version: Located[str] | None
+    # Whether the matrix points editors at a schema file beside it, which is then generated too.
+    wants_schema: bool

@@ -1,0 +1,39 @@
+"""Where a value was written."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Generic, NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class SourceFile:
+    path: str
+    text: str = field(default="", repr=False)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+
+class Span(NamedTuple):
+    """A stretch of one line. Lines and columns count characters from 1, and `end` is exclusive."""
+
+    file: SourceFile
+    line: int = 1
+    column: int = 1
+    end: int = 1
+
+    @property
+    def text(self) -> str:
+        lines = self.file.lines
+        return lines[self.line - 1][self.column - 1 : self.end - 1] if self.line <= len(lines) else ""
+
+
+@dataclass(frozen=True)
+class Located(Generic[T]):
+    """A value and its position. Two are equal when their values are."""
+
+    value: T
+    span: Span = field(compare=False)

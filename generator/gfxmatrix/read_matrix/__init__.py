@@ -1,0 +1,1 @@
+"""Reads a matrix file into a Plan, keeping the position of every value."""

@@ -1,0 +1,47 @@
+"""Reads a project's own steps."""
+
+from gfxmatrix.model.build import Hook, Mapping, Scalar, Sequence, YamlValue
+from gfxmatrix.model.spelling import suggestion
+from gfxmatrix.read_matrix.faults import Faults
+from gfxmatrix.read_matrix.values import each
+from gfxmatrix.read_matrix.yaml_tree import Node
+
+_STEP_KEYS = (
+    "name",
+    "id",
+    "if",
+    "uses",
+    "with",
+    "run",
+    "shell",
+    "env",
+    "working-directory",
+    "continue-on-error",
+    "timeout-minutes",
+)
+
+
+def read_hooks(node: Node | None, faults: Faults) -> tuple[Hook, ...]:
+    return tuple(_step(item, faults) if item.kind == "mapping" else item.text.strip() for item in each(node))
+
+
+def _step(node: Node, faults: Faults) -> Mapping:
+    for key in node.fields:
+        if key not in _STEP_KEYS:
+            help = "put a command that holds `: ` in quotes" if " " in key else suggestion(key, _STEP_KEYS)
+            faults.add(node.keys[key], f"a GitHub Actions step has no key `{key}`", help)
+    if ("run" in node.fields) == ("uses" in node.fields) and node.fields.keys() <= set(_STEP_KEYS):
+        faults.add(node.span, "a step needs either `run` or `uses`")
+    return _mapping(node)
+
+
+def _mapping(node: Node) -> Mapping:
+    return Mapping(tuple((key, _value(value)) for key, value in node.fields.items()))
+
+
+def _value(node: Node) -> YamlValue:
+    if node.kind == "mapping":
+        return _mapping(node)
+    if node.kind == "list":
+        return Sequence(tuple(map(_value, node.items)))
+    return Scalar(node.text, node.plain)

@@ -1,0 +1,112 @@
+"""Reads everything in a matrix that is not a build."""
+
+import re
+
+from gfxmatrix.catalog.catalog import Catalog
+from gfxmatrix.catalog.presets import load_preset
+from gfxmatrix.model.build import Build
+from gfxmatrix.model.plan import SCHEMA_FILE, Cache, Ci, Docker, Pin, Plan, Project, Release, TagScheme
+from gfxmatrix.model.source import Located
+from gfxmatrix.model.spelling import suggestion
+from gfxmatrix.read_matrix.faults import Faults
+from gfxmatrix.read_matrix.values import child, flag, labels, located, project_path, text, texts
+from gfxmatrix.read_matrix.yaml_tree import Node
+
+_WORKFLOWS = ".github/workflows"
+_MODELINE = re.compile(rf"^# *yaml-language-server: *\$schema=(\./)?{re.escape(SCHEMA_FILE)} *$", re.MULTILINE)
+
+
+def read_plan(root: Node, builds: list[Build], catalog: Catalog, faults: Faults) -> Plan:
+    ci, docker, cache = child(root, "ci"), child(root, "docker"), child(root, "cache")
+    return Plan(
+        project=_project(root.fields["project"], faults),
+        builds=tuple(builds),
+        builds_span=root.keys["builds"],
+        release=_release(child(root, "release"), faults),
+        ci=Ci(
+            path=project_path(ci, "path", f"{_WORKFLOWS}/rocm-ci.yml", faults),
+            branches=("main", "master") if "branches" not in ci.fields else texts(ci, "branches") or (),
+            paths=texts(ci, "paths"),
+            required=bool(flag(ci, "required")),
+        ),
+        docker=Docker(
+            directory=project_path(docker, "directory", ".devops", faults),
+            publish=bool(flag(docker, "publish")),
+            workflow=project_path(docker, "workflow", f"{_WORKFLOWS}/rocm-images.yml", faults),
+        ),
+        cache=Cache(
+            enabled=flag(cache, "enabled") is not False,
+            size=text(cache, "size", "2G").upper().replace(" ", "").removesuffix("B"),
+            prune=bool(flag(cache, "prune")),
+        ),
+        helper=project_path(root, "helper", ".gfxmatrix", faults),
+        control_runner=labels(root, "control_runner") or Located(("ubuntu-24.04",), root.span),
+        mirrors={old.rstrip("/"): new.text.rstrip("/") for old, new in child(root, "mirrors").fields.items()},
+        pins=_pins(child(root, "actions"), catalog, faults),
+        tool_version=located(child(root, "tool"), "version"),
+        wants_schema=_MODELINE.search(root.span.file.text) is not None,
+    )
+
+
+def _project(node: Node, faults: Faults) -> Project:
+    preset = load_preset(text(node, "preset"))
+    version = located(node, "version")
+    if version:
+        try:
+            preset.parse_revision(version.value)
+        except ValueError:
+            help = f"write it like `{preset.revision['newest']}`, or leave it out for the newest known"
+            faults.add(version.span, f"`{version.value}` is not a {preset.name} version", help)
+            version = None
+    if "ref" in node.fields and "repository" not in node.fields:
+        help = "add `repository`, or remove it: a project's own source is built at the commit that starts the run"
+        faults.add(node.keys["ref"], "`ref` is given without `repository`", help)
+    return Project(
+        preset=Located(preset.name, node.fields["preset"].span),
+        version=version,
+        name=text(node, "name"),
+        directory=project_path(node, "directory", ".", faults).value,
+        submodules=flag(node, "submodules"),
+        repository=text(node, "repository"),
+        ref=text(node, "ref"),
+        blas=flag(node, "blas"),
+    )
+
+
+def _release(node: Node, faults: Faults) -> Release:
+    reusable = text(node, "mode") == "reusable"
+    tag = child(node, "tag")
+    scheme = TagScheme(
+        kind=tag.text or text(tag, "from", "pushed"),
+        prefix=text(tag, "prefix", "b"),
+        first=int(text(tag, "first", "1")),
+        name=text(tag, "name", "rocm-rolling"),
+    )
+    for trigger in ("branches", "schedule"):
+        if trigger in node.fields and scheme.kind == "pushed":
+            help = "set `release.tag` to `commit-count`, `next`, `rolling` or `source-ref`"
+            faults.add(node.keys[trigger], f"a release that `{trigger}` starts has no tag", help)
+    return Release(
+        span=tag.span,
+        path=project_path(node, "path", f"{_WORKFLOWS}/{'rocm-release' if reusable else 'release'}.yml", faults),
+        reusable=reusable,
+        tags=texts(node, "tags"),
+        branches=texts(node, "branches") or (),
+        schedule=text(node, "schedule"),
+        tag=scheme,
+        attest=bool(flag(node, "attest")),
+        prerelease=bool(flag(node, "prerelease")),
+    )
+
+
+def _pins(node: Node, catalog: Catalog, faults: Faults) -> dict[str, Pin]:
+    pins = {}
+    for written, value in node.fields.items():
+        action = written.lower()
+        if action not in catalog.actions:
+            message = f"the generated workflows do not use `{written}`"
+            faults.add(node.keys[written], message, suggestion(action, catalog.actions))
+        reference, _, version = value.text.partition(" ")
+        repository, _, commit = reference.rpartition("@")
+        pins[action] = Pin(repository or action, commit, version)
+    return pins

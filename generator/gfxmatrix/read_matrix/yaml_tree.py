@@ -1,0 +1,139 @@
+"""Parses YAML into nodes that keep each scalar's own text, so that a bare 7.10 is not 7.1."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.reader import ReaderError
+
+from gfxmatrix.model.finding import Label
+from gfxmatrix.model.source import SourceFile, Span
+from gfxmatrix.read_matrix.faults import Faults
+
+MAX_DEPTH = 32
+MAX_NODES = 200_000
+_NULLS = ("", "~", "null", "Null", "NULL")
+_SYNTAX = "yaml-syntax"
+
+
+@dataclass(slots=True)
+class Node:
+    kind: Literal["scalar", "null", "list", "mapping"]
+    span: Span
+    text: str = ""
+    plain: bool = False
+    items: list["Node"] = field(default_factory=list)
+    fields: dict[str, "Node"] = field(default_factory=dict)
+    keys: dict[str, Span] = field(default_factory=dict)
+    # With aliases expanded, which is what later stages pay for.
+    size: int = 1
+    height: int = 1
+
+
+def parse_yaml(file: SourceFile, faults: Faults) -> Node:
+    """Raises UnreadableError when there is no tree to return."""
+    try:
+        return _Composer(file, faults).document()
+    except MarkedYAMLError as error:
+        mark = error.problem_mark
+        span = Span(file, mark.line + 1, mark.column + 1, mark.column + 2)
+        started = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
+        help = "indent with spaces: YAML does not allow tabs" if span.text == "\t" else ""
+        raise faults.stop(span, f"not valid YAML: {error.problem}{started}", help, rule=_SYNTAX) from None
+    except ReaderError as error:
+        before = file.text.encode()[: error.position].decode(errors="ignore").split("\n")
+        span = Span(file, len(before), len(before[-1]) + 1, len(before[-1]) + 2)
+        raise faults.stop(span, f"not valid YAML: {error.reason}", rule=_SYNTAX) from None
+
+
+class _Composer:
+    """Works from parser events: the library's own composer recurses in C and crashes on deep nesting."""
+
+    def __init__(self, file: SourceFile, faults: Faults) -> None:
+        self._file = file
+        self._faults = faults
+        self._events: Iterator[Any] = YAML(typ="safe").parse(file.text)
+        self._anchors: dict[str, Node] = {}
+        self._count = 0
+
+    def document(self) -> Node:
+        root = Node("null", Span(self._file))
+        for event in self._events:
+            if isinstance(event, events.DocumentStartEvent):
+                node = self._node(next(self._events), 1)
+                if root.kind != "null" and node.kind != "null":
+                    raise self._faults.stop(self._span(event), "a second YAML document starts here", rule=_SYNTAX)
+                root = root if node.kind == "null" else node
+        return root
+
+    def _span(self, event: Any) -> Span:
+        start, end = event.start_mark, event.end_mark
+        last = end.column if end.line == start.line else len(self._file.lines[start.line])
+        return Span(self._file, start.line + 1, start.column + 1, last + 1)
+
+    def _node(self, event: Any, depth: int) -> Node:
+        span = self._span(event)
+        if isinstance(event, events.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise self._faults.stop(span, f"no complete anchor `&{event.anchor}` comes before this", rule=_SYNTAX)
+            node = self._anchors[event.anchor]
+            self._charge(span, node.size, depth + node.height - 1)
+            return node
+        counted = self._count
+        self._charge(span, 1, depth)
+        if isinstance(event, events.ScalarEvent):
+            plain = not event.style
+            kind: Literal["scalar", "null"] = "null" if plain and event.value in _NULLS else "scalar"
+            node = Node(kind, span, event.value, plain)
+            if str(event.tag or "").startswith("!"):
+                self._faults.add(span, f"YAML reads `{event.tag}` as a tag", "put the value in quotes", rule=_SYNTAX)
+        else:
+            node = self._collection(event, span, depth)
+            node.size = self._count - counted
+        if event.anchor:
+            self._anchors[event.anchor] = node
+        return node
+
+    def _charge(self, span: Span, nodes: int, depth: int) -> None:
+        self._count += nodes
+        if depth > MAX_DEPTH:
+            raise self._faults.stop(span, f"nested more than {MAX_DEPTH} levels deep", rule="input-limit")
+        if self._count > MAX_NODES:
+            raise self._faults.stop(span, f"more than {MAX_NODES:,} values, with aliases expanded", rule="input-limit")
+
+    def _collection(self, start: Any, span: Span, depth: int) -> Node:
+        children = []
+        while not isinstance(event := next(self._events), events.CollectionEndEvent):
+            children.append(self._node(event, depth + 1))
+        if event.end_mark.line + 1 == span.line:
+            span = span._replace(end=event.end_mark.column + 1)
+        elif children and children[0].span.line == span.line:
+            span = span._replace(end=children[0].span.end)
+        height = 1 + max((child.height for child in children), default=0)
+        if isinstance(start, events.SequenceStartEvent):
+            return Node("list", span, items=children, height=height)
+        node = Node("mapping", span, height=height)
+        self._fill(node, children)
+        return node
+
+    def _fill(self, node: Node, children: list[Node]) -> None:
+        merged: list[Node] = []
+        for key, value in zip(children[::2], children[1::2], strict=True):
+            if key.kind in ("list", "mapping"):
+                help = "put a value that starts with { or [ in quotes"
+                self._faults.add(key.span, "a key must be plain text", help, rule=_SYNTAX)
+            elif key.text == "<<" and key.plain:
+                merged += value.items if value.kind == "list" else [value]
+            elif key.text in node.fields:
+                first = Label(node.keys[key.text], "first set here")
+                self._faults.add(key.span, f"`{key.text}` is repeated", "keep one of the two", related=(first,))
+            else:
+                node.fields[key.text], node.keys[key.text] = value, key.span
+        for source in merged:
+            if source.kind != "mapping":
+                self._faults.add(source.span, "only mappings can be merged with <<", rule=_SYNTAX)
+            for name in source.fields.keys() - node.fields.keys():
+                node.keys[name] = source.keys[name]
+            node.fields |= {name: value for name, value in source.fields.items() if name not in node.fields}

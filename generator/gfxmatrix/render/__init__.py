@@ -1,0 +1,1 @@
+"""Turns a valid Plan into text. Touches no project file, clock, environment or network."""

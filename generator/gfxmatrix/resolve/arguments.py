@@ -1,0 +1,132 @@
+"""The options that a build passes to CMake or make."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from gfxmatrix.model.build import Variable
+from gfxmatrix.resolve.project import ProjectFacts
+from gfxmatrix.resolve.setup import Setup
+
+ENVIRONMENT = "env:"
+
+
+class Reference(NamedTuple):
+    """A shell variable of the running build."""
+
+    variable: str
+
+
+Word = tuple[str | Reference, ...]
+
+
+class Argument(NamedTuple):
+    name: str
+    value: Word
+    type: str = ""
+    # The matrix key that decides it, which `cmake:` may not contradict.
+    owner: str = ""
+    # Whether the pipeline checks, before it compiles, that the source declares it.
+    checked: bool = False
+
+    def spelled(self, build_system: str) -> Word:
+        name = f"{self.name}:{self.type}" if self.type else self.name
+        return (f"-D{name}=" if build_system == "cmake" else f"{name.removeprefix(ENVIRONMENT)}=", *self.value)
+
+
+@lru_cache(maxsize=512)
+def word(template: str) -> Word:
+    """Splits a preset's text at its @NAME@ placeholders. Users' text never goes through this."""
+    parts = re.split(r"@([A-Z_]+)@", template)
+    return tuple(Reference(part) if odd % 2 else part for odd, part in enumerate(parts) if part)
+
+
+def is_true(value: str) -> bool:
+    """As CMake's if() judges a variable."""
+    upper = value.strip().upper()
+    return upper not in ("", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND") and not upper.endswith("-NOTFOUND")
+
+
+def adds_up(name: str) -> bool:
+    return name.startswith(ENVIRONMENT) or (name.startswith("CMAKE_") and name.endswith("_FLAGS"))
+
+
+def _put(arguments: dict[str, Argument], new: Argument) -> None:
+    old = arguments.get(new.name)
+    arguments[new.name] = new._replace(value=(*old.value, " ", *new.value)) if old and adds_up(new.name) else new
+
+
+def preset_arguments(setup: Setup) -> dict[str, Argument]:
+    """What the preset passes, before the build's own `cmake:`, `make:` and `flags:`."""
+    waived = setup.build.waives("rocwmma-option") is not None
+    return dict(_preset_arguments(setup.project, setup.situation, waived))
+
+
+@lru_cache(maxsize=256)
+def _preset_arguments(project: ProjectFacts, situation: frozenset[str], waived: bool) -> dict[str, Argument]:
+    arguments: dict[str, Argument] = {}
+    for options in project.preset.options:
+        if project.holds(options.when, situation) is False:
+            continue
+        wanted = options.owner == "rocwmma" and "rocwmma" in situation
+        for current, value in options.set.items():
+            if name := current if wanted and waived else _name_at_revision(current, project):
+                known = project.has(name)
+                checked = not (wanted and waived) and (known is True or (known is None and wanted))
+                # Only a machine that we do not set up may lack ccache.
+                value = value if "via:system" in situation else value.replace("@CCACHE@", "ccache")
+                _put(arguments, Argument(name, word(value), owner=options.owner, checked=checked))
+    return arguments
+
+
+def _name_at_revision(name: str, project: ProjectFacts) -> str:
+    while project.features.get(name, True) is False:
+        name = project.preset.features[name].formerly
+    return name
+
+
+def arguments(setup: Setup) -> list[Argument]:
+    passed = preset_arguments(setup)
+    for flags in _device_flags(setup):
+        for name in setup.preset.device_flags[setup.platform]:
+            _put(passed, Argument(name, flags))
+    for variable in setup.variables:
+        _put(passed, _users(variable, setup))
+    return list(passed.values())
+
+
+def _users(variable: Variable, setup: Setup) -> Argument:
+    if setup.build_system == "cmake":
+        return Argument(variable.name, (variable.value,), variable.type)
+    # On the command line, a flags variable would replace what the Makefile adds to it.
+    name = f"{ENVIRONMENT}{variable.name}" if variable.name.startswith("HIP") else variable.name
+    return Argument(name, (_for_make(variable.value, setup),))
+
+
+def _for_make(text: str, setup: Setup) -> str:
+    return text.replace("$", "$$") if setup.build_system == "make" else text
+
+
+def _device_flags(setup: Setup) -> list[Word]:
+    flags = []
+    if setup.build.rocwmma.value.kind in ("deb", "git"):
+        flags.append(word('-I"@ROCWMMA_INCLUDE@" -Wno-ignored-attributes -Wno-nested-anon-types'))
+    # Generic targets need a code object version that is the default only from LLVM 21 on.
+    if setup.release.llvm < 21 and any(processor.generic for _, processor in setup.processors):
+        flags.append(word("-mcode-object-version=6"))
+    return [*flags, *((_for_make(flag.value, setup),) for flag in setup.build.flags)]
+
+
+def target_values(setup: Setup, targets: list[str]) -> dict[str, str]:
+    """The shell variables that carry the targets. make wants spaces between them, and CMake semicolons."""
+    values = {"TARGETS": ";".join(targets)}
+    return values | {"TARGET_WORDS": " ".join(targets)} if setup.build_system == "make" else values
+
+
+def shown(setup: Setup) -> list[str]:
+    """The arguments as text, with $NAME for what is known only once ROCm is installed."""
+    known = target_values(setup, [str(target) for target in setup.build.targets])
+    return [
+        "".join(part if isinstance(part, str) else known.get(part.variable, f"${part.variable}") for part in spelled)
+        for spelled in (argument.spelled(setup.build_system) for argument in arguments(setup))
+    ]

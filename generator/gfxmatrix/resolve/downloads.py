@@ -1,0 +1,49 @@
+"""Where a build's ROCm and rocWMMA come from."""
+
+from collections.abc import Mapping
+
+from gfxmatrix.model.version import NIGHTLY
+from gfxmatrix.resolve.setup import Setup
+
+
+def expand(pattern: str, setup: Setup) -> str:
+    """Fills a route's placeholders. A nightly's {version} stays, since only the running workflow knows it."""
+    system = setup.system
+    return pattern.format(
+        version="{version}" if setup.rocm == NIGHTLY else setup.rocm,
+        short=setup.rocm.short,
+        series=setup.rocm.series,
+        platform=setup.platform,
+        os=setup.os,
+        distribution=system.distribution if system else "",
+        suite=system.suite if system else "",
+        family=_family(setup) if "{family}" in pattern else "",
+        installer=setup.release.installer,
+    )
+
+
+def _family(setup: Setup) -> str:
+    """Any family's compiler builds every target, so only kernels call for the right tarball."""
+    families = setup.tarball_families
+    if len(families) == 1 and families[0]:
+        return families[0]
+    if setup.route and setup.route.multiarch and (setup.ships_kernels or not setup.release.families):
+        return "multiarch"
+    return next(filter(None, [*families, *setup.release.families]), "multiarch")
+
+
+def base_image(setup: Setup) -> str:
+    """The image that a Linux build starts from, when it runs in one."""
+    if setup.build.image:
+        return setup.build.image.value
+    if setup.via == "container" and setup.route:
+        return expand(setup.route.url, setup)
+    return setup.system.image if setup.system else ""
+
+
+def mirrored(location: str, mirrors: Mapping[str, str]) -> str:
+    """Applies the longest mirror whose prefix ends where a part of the location does."""
+    for prefix in sorted(mirrors, key=len, reverse=True):
+        if location.startswith(prefix) and location[len(prefix) : len(prefix) + 1] in ("", "/", ":", "@"):
+            return mirrors[prefix] + location[len(prefix) :]
+    return location

@@ -1,0 +1,52 @@
+"""What is known about the source that every build of a matrix compiles."""
+
+from collections.abc import Iterable
+
+from gfxmatrix.catalog.catalog import Catalog
+from gfxmatrix.catalog.presets import NEWEST, load_preset
+from gfxmatrix.model.evidence import UNCONFIRMED, Citation
+from gfxmatrix.model.finding import Label
+from gfxmatrix.model.plan import Plan
+
+
+class ProjectFacts:
+    def __init__(self, plan: Plan, catalog: Catalog) -> None:
+        project = plan.project
+        self.catalog = catalog
+        self.preset = load_preset(project.preset.value)
+        self.name = project.name or self.preset.short_name
+        self.blas = self.preset.blas if project.blas is None else project.blas
+        self.submodules = self.preset.submodules if project.submodules is None else project.submodules
+        self.cache = plan.cache.enabled
+        self.publishes_images = plan.docker.publish
+        version = project.version
+        self.features = self.preset.features_at(self.preset.parse_revision(version.value) if version else NEWEST)
+        # How messages name the source, and where they point for it.
+        self.title = f"{self.preset.name} {version.value}" if version else f"the newest known {self.preset.name}"
+        self.label = (
+            Label(version.span, "the source's revision")
+            if version
+            else Label(project.preset.span, "no `version` is given, so the newest known applies")
+        )
+
+    def has(self, feature: str) -> bool | None:
+        """None when it is not known for this revision."""
+        return self.features.get(feature, False)
+
+    def cite(self, feature: str) -> Citation:
+        """The evidence for what `has` answered."""
+        citation = self.preset.features[feature].cite
+        return citation.weakened(UNCONFIRMED) if self.features[feature] is None else citation
+
+    def holds(self, conditions: Iterable[str], situation: frozenset[str]) -> bool | None:
+        """Evaluates a preset's `when` for one build. None when that turns on a feature that is not known."""
+        answers = [self._holds_any(condition, situation) for condition in conditions]
+        return False if False in answers else None if None in answers else True
+
+    def _holds_any(self, condition: str, situation: frozenset[str]) -> bool | None:
+        answers = []
+        for word in condition.split("|"):
+            name = word.removeprefix("!")
+            answer = name in situation or self.has(name)
+            answers.append(answer if answer is None or name == word else not answer)
+        return True if True in answers else None if None in answers else False

@@ -1,0 +1,61 @@
+"""actions/checkout. As the real one does, it fetches a single commit and no other tags unless told to."""
+
+import os
+import re
+import shutil
+import subprocess
+
+from tests.lab.inside.actions import toolkit
+from tests.lab.inside.layout import Layout
+
+
+def checkout(layout: Layout) -> None:
+    repository = toolkit.text("repository", os.environ["GITHUB_REPOSITORY"])
+    folder = toolkit.absolute(toolkit.text("path", "."))
+    if not folder.is_relative_to(os.environ["GITHUB_WORKSPACE"]):
+        raise SystemExit(f"Repository path '{folder}' is not under the workspace")
+    folder.mkdir(parents=True, exist_ok=True)
+    for old in folder.iterdir():
+        shutil.rmtree(old) if old.is_dir() and not old.is_symlink() else old.unlink()
+
+    def git(*arguments: str) -> str:
+        redirect = f"url.file://{layout.served}/github.com/.insteadOf=https://github.com/"
+        command = ["git", "-c", redirect, "-c", "protocol.file.allow=always", *arguments]
+        done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=False)
+        if done.returncode:
+            raise SystemExit(f"git {' '.join(arguments)} failed")
+        return done.stdout.strip()
+
+    git("init", "--quiet", "--initial-branch=main")
+    git("remote", "add", "origin", f"https://github.com/{repository}")
+    own = repository.lower() == os.environ["GITHUB_REPOSITORY"].lower()
+    wanted = toolkit.text("ref", os.environ["GITHUB_REF"] if own else "")
+    ref = _full_name(wanted, git("ls-remote", "--symref", "origin"))
+
+    depth = int(toolkit.text("fetch-depth", "1"))
+    refspecs = [f"{ref}:{ref}" if ref.startswith("refs/tags/") else ref]
+    refspecs += ["refs/heads/*:refs/remotes/origin/*"] if not depth else []
+    refspecs += ["refs/tags/*:refs/tags/*"] if not depth or toolkit.is_on("fetch-tags") else []
+    shallow = [f"--depth={depth}"] if depth else []
+    git("fetch", "--quiet", "--no-tags", *shallow, "origin", *refspecs)
+    if sparse := toolkit.lines("sparse-checkout"):
+        cone = toolkit.is_on("sparse-checkout-cone-mode", default=True)
+        git("sparse-checkout", "set", "--cone" if cone else "--no-cone", *sparse)
+    branch = ["-B", ref.removeprefix("refs/heads/")] if ref.startswith("refs/heads/") else ["--detach"]
+    git("checkout", "--quiet", *branch, "FETCH_HEAD")
+    if (submodules := toolkit.text("submodules", "false").lower()) != "false":
+        git("submodule", "update", "--init", *shallow, *(["--recursive"] if submodules == "recursive" else []))
+    toolkit.set_output("ref", wanted or ref)
+    toolkit.set_output("commit", git("rev-parse", "HEAD"))
+
+
+def _full_name(ref: str, listing: str) -> str:
+    if not ref:
+        return listing.split()[1]
+    if re.fullmatch("[0-9a-f]{40}", ref):
+        return ref
+    names = {name for name in listing.split() if name.startswith("refs/")}
+    for name in (ref, f"refs/heads/{ref}", f"refs/tags/{ref}"):
+        if name in names:
+            return name
+    raise SystemExit(f"A branch or tag with the name '{ref}' could not be found")

@@ -1,0 +1,38 @@
+"""A stand-in for GitHub's `gh`: releases, caches and a little of the API."""
+
+import os
+import sys
+
+from tests.lab.inside import state
+from tests.lab.inside.gh import api, caches, releases
+from tests.lab.inside.gh.call import Call
+from tests.lab.inside.layout import Layout
+
+_COMMANDS = {
+    ("release", "create"): releases.create,
+    ("release", "view"): releases.view,
+    ("release", "list"): releases.list_all,
+    ("release", "edit"): releases.edit,
+    ("release", "upload"): releases.upload,
+    ("release", "download"): releases.download,
+    ("release", "delete"): releases.delete,
+    ("release", "delete-asset"): releases.delete_asset,
+    ("cache", "list"): caches.list_all,
+    ("cache", "delete"): caches.delete,
+    ("api",): api.request,
+}
+
+
+def main(layout: Layout, arguments: list[str]) -> int:
+    # Read before locking: the other end of a pipe may be gh too.
+    stdin = sys.stdin.read() if any(each == "-" or each.endswith("=-") for each in arguments) else ""
+    with state.opened(layout) as remembered:
+        remembered["gh_calls"].append(arguments)
+        if not (os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN")):
+            print("gh: To use GitHub CLI in a GitHub Actions workflow, set the GH_TOKEN variable.", file=sys.stderr)
+            return 4
+        for words, command in _COMMANDS.items():
+            if tuple(arguments[: len(words)]) == words:
+                command(Call(layout, remembered, arguments[len(words) :], stdin))
+                return 0
+    raise SystemExit(f"the stand-in gh does not know: {' '.join(arguments)}")

@@ -1,0 +1,39 @@
+"""Where a lab keeps its files. The paths are the same inside the sandbox and outside."""
+
+from pathlib import Path
+
+# A fixed port is safe, because every run has a network of its own.
+SERVER_PORT = 8642
+SERVER_URL = f"http://127.0.0.1:{SERVER_PORT}"
+REPOSITORY_NAME = "Example/project"
+DEFAULT_BRANCH = "main"
+
+
+class Layout:
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+        self.settings = self.folder / "settings.json"
+        self.served = self.folder / "served"
+        self.faults = self.folder / "faults.jsonl"
+        self.requests = self.folder / "requests.log"
+        self.github = self.folder / "github"
+        self.containers = self.folder / "containers"
+        self.mounts = self.folder / "mounts"
+        self.preinstalled = self.folder / "preinstalled"
+        # First on PATH. For act it holds the doors into a machine, and within a machine that machine's programs.
+        self.bin = self.folder / "bin"
+        self.launchers = self.folder / "launchers"
+
+    def repository(self, name: str) -> Path:
+        """The bare repository of "owner/name"."""
+        return self.served / "github.com" / f"{name}.git"
+
+    def machine_files(self, system: str) -> Path:
+        """Files to lay over the root of a "linux" or "windows" machine."""
+        return self.folder / "machines" / system / "root"
+
+    def machine_programs(self, system: str) -> Path:
+        return self.folder / "machines" / system / "bin"
+
+    def artifacts(self, run_id: str | int) -> Path:
+        return self.github / "artifacts" / str(run_id)

@@ -1,0 +1,88 @@
+"""Serves the lab's downloads on loopback: files, folder listings and git's smart protocol, with planted faults."""
+
+import functools
+import gzip
+import json
+import os
+import re
+import subprocess
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import unquote
+
+from tests.lab.inside.layout import SERVER_PORT, Layout
+
+_GIT_REQUEST = re.compile(r"/(info/refs\?service=)?git-upload-pack$")
+
+
+def start(layout: Layout) -> None:
+    """Serve until this process ends."""
+    faults = list(map(json.loads, layout.faults.read_text().splitlines())) if layout.faults.exists() else []
+    server = ThreadingHTTPServer(("127.0.0.1", SERVER_PORT), functools.partial(_Handler, layout, faults))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    def __init__(self, layout: Layout, faults: list[dict], *arguments: object) -> None:
+        self.layout, self.faults = layout, faults
+        super().__init__(*arguments, directory=layout.served)
+
+    @property
+    def real_url(self) -> str:
+        return f"https:/{unquote(self.path)}"
+
+    def do_GET(self) -> None:
+        fault = next((each for each in self.faults if each["url_part"] in self.real_url and each["times"] != 0), None)
+        if fault:
+            self._fail(fault)
+        elif _GIT_REQUEST.search(self.path):
+            self._answer_git()
+        else:
+            super().do_GET()
+
+    def do_POST(self) -> None:
+        self.do_GET()
+
+    def log_request(self, code: int, size: object = None) -> None:
+        with self.layout.requests.open("a") as log:
+            log.write(f"{int(code)} {self.real_url}\n")
+
+    def log_message(self, *_: object) -> None:
+        """Keep out of the run's own output."""
+
+    def _fail(self, fault: dict) -> None:
+        if fault["times"]:
+            fault["times"] -= 1
+        file = Path(self.translate_path(self.path))
+        if not (fault["cut_off"] and file.is_file()):
+            self.send_error(fault["status"])
+            return
+        content = file.read_bytes()
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content[: len(content) // 2])
+
+    def _answer_git(self) -> None:
+        path, _, query = self.path.partition("?")
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if self.headers.get("Content-Encoding") == "gzip":
+            body = gzip.decompress(body)
+        environment = os.environ | {
+            "GIT_PROJECT_ROOT": str(self.layout.served),
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
+            "REQUEST_METHOD": self.command,
+            "PATH_INFO": path,
+            "QUERY_STRING": query,
+            "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+        }
+        answer = subprocess.run(["git", "http-backend"], input=body, env=environment, capture_output=True, check=False)
+        head, _, content = answer.stdout.partition(b"\r\n\r\n")
+        headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
+        self.send_response(int(headers.pop("Status", "200")[:3]))
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(content)

@@ -1,0 +1,32 @@
+"""What the stand-in GitHub and registry remember between commands, jobs and runs."""
+
+import contextlib
+import fcntl
+import json
+import time
+from collections.abc import Iterator
+
+from tests.lab.inside.layout import Layout
+
+
+@contextlib.contextmanager
+def opened(layout: Layout) -> Iterator[dict]:
+    """The state, locked. Changes are kept even if the command fails, as those made on a server would be."""
+    path = layout.github / "state.json"
+    with (layout.github / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        lists = ("releases", "caches", "attestations", "pushed_images", "logins", "gh_calls", "docker_calls")
+        state = json.loads(path.read_text()) if path.exists() else {"last_id": 0} | {name: [] for name in lists}
+        try:
+            yield state
+        finally:
+            path.write_text(json.dumps(state, indent=1))
+
+
+def new_id(state: dict) -> int:
+    state["last_id"] += 1
+    return state["last_id"]
+
+
+def now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())

@@ -1,0 +1,36 @@
+# A plain HIP project. It builds bin/hello, which prints "hello" and, if asked for, "rocwmma=x.y.z".
+cmake_minimum_required(VERSION 3.21)
+project(hello CXX)
+
+option(HELLO_ROCWMMA "Include rocWMMA and put its version in the program" OFF)
+option(HELLO_HIPBLAS "Link hipBLAS" OFF)
+option(HELLO_HIP_AS_CXX "Compile kernels with hip::device and GPU_TARGETS, not CMake's HIP language" ${WIN32})
+set(HELLO_KERNELS 24 CACHE STRING "Kernel files to compile: 24 make a cache hit rate meaningful, and 1 is quickest")
+
+set(sources main.cpp)
+foreach(NUMBER RANGE 1 ${HELLO_KERNELS})
+  configure_file(kernel.cpp.in kernel${NUMBER}.cpp @ONLY)
+  list(APPEND sources "${CMAKE_CURRENT_BINARY_DIR}/kernel${NUMBER}.cpp")
+endforeach()
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
+if(HELLO_HIP_AS_CXX)
+  find_package(hip REQUIRED)
+  add_executable(hello ${sources})
+  target_link_libraries(hello PRIVATE hip::device)
+else()
+  enable_language(HIP)
+  set_source_files_properties(${sources} PROPERTIES LANGUAGE HIP)
+  add_executable(hello ${sources})
+endif()
+
+if(HELLO_ROCWMMA)
+  target_compile_definitions(hello PRIVATE HELLO_ROCWMMA)
+endif()
+if(HELLO_HIPBLAS)
+  find_package(hipblas REQUIRED)
+  target_compile_definitions(hello PRIVATE HELLO_HIPBLAS)
+  target_link_libraries(hello PRIVATE roc::hipblas)
+endif()
+
+install(TARGETS hello)

@@ -1,0 +1,3 @@
+#include "api.h"
+
+int ggml_base_init(void) { return 0; }

@@ -1,0 +1,21 @@
+list(APPEND CMAKE_PREFIX_PATH "$ENV{ROCM_PATH}" /opt/rocm)
+
+if(NOT WIN32)
+  if(NOT CMAKE_HIP_ARCHITECTURES AND GPU_TARGETS)
+    set(CMAKE_HIP_ARCHITECTURES ${GPU_TARGETS})
+  elseif(NOT CMAKE_HIP_ARCHITECTURES AND AMDGPU_TARGETS)
+    set(CMAKE_HIP_ARCHITECTURES ${AMDGPU_TARGETS})
+  endif()
+  enable_language(HIP)
+  set_source_files_properties(hip.cpp PROPERTIES LANGUAGE HIP)
+endif()
+
+find_package(hip 6.1 REQUIRED)
+find_package(hipblas REQUIRED)
+find_package(rocblas REQUIRED)
+
+add_backend(ggml-hip hip.cpp)
+target_link_libraries(ggml-hip PRIVATE hip::host roc::rocblas roc::hipblas $<$<BOOL:${WIN32}>:hip::device>)
+if(GGML_HIP_ROCWMMA_FATTN)
+  target_compile_definitions(ggml-hip PRIVATE GGML_HIP_ROCWMMA_FATTN)
+endif()

@@ -1,0 +1,3 @@
+#include "api.h"
+
+API int ggml_rpc_init(void) { return ggml_base_init(); }

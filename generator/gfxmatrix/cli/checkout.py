@@ -1,8 +1,10 @@
 """Looks at the source checkout that a command is run in."""
 
+import contextlib
 from pathlib import Path
 
-from gfxmatrix.catalog.presets import Preset
+from gfxmatrix.catalog.presets import Preset, load_preset, preset_names
+from gfxmatrix.catalog.revisions import contradictions, fitting_revision
 
 
 def is_checkout_of(directory: Path, preset: Preset) -> bool:
@@ -19,3 +21,50 @@ def read_option_files(directory: Path, preset: Preset) -> dict[str, str]:
     }
     # ggml's own CMake file, beside the project's, is as good a sign as any.
     return files if is_checkout_of(directory, preset) or (len(files) > 1 and all(files.values())) else {}
+
+
+def detect_preset(directory: Path) -> Preset:
+    """koboldcpp comes first in the alphabet and has to, since its tree holds the others' files too."""
+    presets = (load_preset(name) for name in preset_names())
+    return next((preset for preset in presets if is_checkout_of(directory, preset)), load_preset("cmake"))
+
+
+def detect_version(directory: Path, preset: Preset) -> str:
+    """From git where the checkout's options agree, since a fork's tags and count are its own; else from the options."""
+    if not preset.revision or not is_checkout_of(directory, preset):
+        return ""
+    checkout = read_option_files(directory, preset)
+    count = _git(directory, "rev-list", "--count", "HEAD")
+    whole = _git(directory, "rev-parse", "--is-shallow-repository") == "false"
+    counted = (
+        preset.revision["counts_commits"].format(count)
+        if whole and count and "counts_commits" in preset.revision
+        else ""
+    )
+    exact, nearest = (_git(directory, "describe", "--tags", option) for option in ("--exact-match", "--abbrev=0"))
+    for candidate in filter(None, (exact, counted, nearest)):
+        with contextlib.suppress(ValueError):
+            features = preset.features_at(preset.parse_revision(candidate))
+            if all(features[needed] for needed in preset.supports["hip"]) and not contradictions(
+                preset, features, checkout
+            ):
+                return candidate
+    fitting = fitting_revision(preset, checkout)
+    return (
+        ""
+        if fitting and preset.parse_revision(fitting) == preset.parse_revision(preset.revision["newest"])
+        else fitting
+    )
+
+
+def _git(directory: Path, *arguments: str) -> str:
+    """Nothing when there is no git, no repository or no answer."""
+    import subprocess  # Only `init` pays for this import.
+
+    try:
+        result = subprocess.run(
+            ["git", *arguments], cwd=directory, capture_output=True, text=True, errors="replace", check=True
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+    return result.stdout.strip()

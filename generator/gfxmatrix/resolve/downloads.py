@@ -6,7 +6,7 @@ from gfxmatrix.model.version import NIGHTLY
 from gfxmatrix.resolve.setup import Setup
 
 
-def expand(pattern: str, setup: Setup) -> str:
+def expand(pattern: str, setup: Setup, kernels: bool = False) -> str:
     """Fills a route's placeholders. A nightly's {version} stays, since only the running workflow knows it."""
     system = setup.system
     return pattern.format(
@@ -17,17 +17,17 @@ def expand(pattern: str, setup: Setup) -> str:
         os=setup.os,
         distribution=system.distribution if system else "",
         suite=system.suite if system else "",
-        family=_family(setup) if "{family}" in pattern else "",
+        family=_family(setup, kernels) if "{family}" in pattern else "",
         installer=setup.release.installer,
     )
 
 
-def _family(setup: Setup) -> str:
+def _family(setup: Setup, kernels: bool) -> str:
     """Any family's compiler builds every target, so only kernels call for the right tarball."""
     families = setup.tarball_families
     if len(families) == 1 and families[0]:
         return families[0]
-    if setup.route and setup.route.multiarch and (setup.ships_kernels or not setup.release.families):
+    if setup.route and setup.route.multiarch and (kernels or not setup.release.families):
         return "multiarch"
     return next(filter(None, [*families, *setup.release.families]), "multiarch")
 

@@ -2,9 +2,21 @@
 
 PIPELINE_VARIABLES = frozenset(
     {
-        *("PATH", "HOME", "WORK", "HELPER", "SOURCE_DIR", "BUILD_DIR", "OUTPUT_DIR", "CONTAINER", "IMAGE"),
-        *("BUILD_ID", "TAG", "ASSET", "ASSET_FOLDER", "EXTRA_ASSETS", "TARGETS", "TARGET_WORDS", "EXTRA_ARGUMENTS"),
-        *("SOURCE_REPOSITORY", "SOURCE_REF", "CACHE_KEY", "CCACHE", "CCACHE_DIR", "WAIVED_KERNELS", "TEST_COMMAND"),
+        *(
+            "PATH",
+            "HOME",
+            "WORK",
+            "HELPER",
+            "SOURCE_DIR",
+            "BUILD_DIR",
+            "OUTPUT_DIR",
+            "CONTAINER",
+            "IMAGE",
+            "CHECKOUT",
+            "ROOT",
+        ),
+        *("BUILD_ID", "TAG", "ASSET", "ASSET_FOLDER", "SAVE_CACHES", "TARGETS", "TARGET_WORDS", "EXTRA_ARGUMENTS"),
+        *("SOURCE_REPOSITORY", "SOURCE_REF", "SDK_DIR", "CCACHE", "CCACHE_DIR", "WAIVED_KERNELS", "TEST_COMMAND"),
         *("ROCM_VERSION", "ROCM_URL", "ROCM_KEY_URL", "ROCM_SUITE", "ROCM_PIN", "ROCM_PACKAGES", "ROCM_ROOT"),
         *("ROCM_PATH", "HIP_PATH", "HIP_PLATFORM", "ROCM_CLANG", "HIPCXX"),
         *("ROCWMMA_URL", "ROCWMMA_REF", "ROCWMMA_INCLUDE", "ROCWMMA_ORIGIN"),

@@ -108,6 +108,7 @@ def _add_pack_options(parser: argparse.ArgumentParser) -> None:
     globs("--extra", "files to publish beside the archive")
     parser.add_argument("--targets", type=split_targets, required=True, help="what the device code must be for")
     globs("--require", "a file name that must be in the package")
+    globs("--provided", "a library that comes from the package which this one is added to")
     parser.add_argument("--bundle", choices=("none", "runtime", "blas", "all"), default="none")
     text("--kernels-url", "a zip or tar archive of rocBLAS kernels to add")
     text("--kernels-sha256", "that archive's hash")

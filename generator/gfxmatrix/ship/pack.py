@@ -1,5 +1,6 @@
 """Stages, bundles, checks and archives a build. Nothing reaches the output unless every check passes."""
 
+import fnmatch
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -99,10 +100,12 @@ def _assemble(request: Request, package: Path) -> Iterator[str]:
     yield from gate.check_targets(own, package, request.targets)
 
     packaged = [path for path in files_under(package) if path.exists() and path.resolve() in binaries]
+    needed = {name for image in binaries.values() for name in image.needed}
+    provided = [name for pattern in request.provided for name in fnmatch.filter(needed, pattern)]
     dependencies = Dependencies(
         rocm,
         system_libraries(request.is_windows),
-        packaged=frozenset(lookup_key(path.name) for path in packaged),
+        packaged=frozenset(map(lookup_key, [*(path.name for path in packaged), *provided])),
         is_windows=request.is_windows,
         bundle=request.bundle,
         for_bare_image=request.directory is not None,

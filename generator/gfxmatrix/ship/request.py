@@ -22,6 +22,7 @@ class Request:
     extra: list[str]
     targets: list[str]
     require: list[str]
+    provided: list[str]
     bundle: str
     kernels_url: str
     kernels_sha256: str

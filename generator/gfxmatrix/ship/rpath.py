@@ -1,6 +1,7 @@
 """Makes a Linux package find its own libraries wherever it is unpacked."""
 
 import os
+import shutil
 import stat
 from pathlib import Path
 
@@ -33,7 +34,8 @@ def make_relocatable(package: Path, binaries: list[Path], bundled: list[Path], d
             # The user supplies ROCm, most likely where it was here or where AMD's packages put it.
             roots = (dependencies.rocm.root, dependencies.rocm.root.resolve())
             kept += [entry for entry in image.rpath if any(map(Path(entry).is_relative_to, roots))]
-            wanted.append(USUAL_ROCM_FOLDER)
+            # Only a courtesy, for which a machine that we do not set up need not have patchelf.
+            wanted += [USUAL_ROCM_FOLDER] if shutil.which("patchelf") else []
         # A file that is already right stays as it is: rewriting a large library is slow.
         if not set(wanted) <= set(image.rpath) <= {*kept, *wanted}:
             entries = sorted(dict.fromkeys([ORIGIN, *kept, *wanted]), key=lambda entry: not entry.startswith("$"))

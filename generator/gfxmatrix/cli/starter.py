@@ -1,0 +1,124 @@
+"""Chooses what goes into a new matrix."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+from gfxmatrix import __version__
+from gfxmatrix.catalog.catalog import Catalog
+from gfxmatrix.catalog.presets import Preset
+from gfxmatrix.cli.checkout import detect_version
+from gfxmatrix.cli.matrix_input import DEFAULT_MATRIX, Checked, check_content
+from gfxmatrix.model.finding import Severity, has_errors
+from gfxmatrix.model.plan import SCHEMA_FILE
+from gfxmatrix.render.templates import render
+from gfxmatrix.write.header import unstamped
+
+_DEFAULT_TARGETS = ("gfx1030", "gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201")
+_OLD_TARGETS = ("gfx1030", "gfx1100")
+
+
+class StarterBuild(NamedTuple):
+    name: str
+    os: str
+    rocm: str
+    targets: Sequence[str]
+    dockerfile: str = ""
+
+
+class Starter:
+    def __init__(self, preset: Preset, gpus: Sequence[str], only: Sequence[str]) -> None:
+        here = Path()
+        self._gpus, self._only = gpus, only
+        has_source = any((here / name).is_file() for name in ("CMakeLists.txt", "Makefile"))
+        self._context = {
+            "schema_file": SCHEMA_FILE,
+            "preset": preset.name,
+            "name": ""
+            if preset.repository
+            else re.sub(r"[^A-Za-z0-9._-]+", "-", here.resolve().name).strip("._-")[:60],
+            "version": detect_version(here, preset),
+            "newest": preset.revision.get("newest", ""),
+            "repository": "" if has_source else preset.repository,
+            "tool_source": _tool_source(),
+            "tool_version": __version__,
+            "sections": _free_workflows(only),
+            "helper": _free_or_default(".gfxmatrix", "/__main__.py"),
+            "only": only,
+        }
+
+    def matrix(self) -> tuple[str, Checked]:
+        """A valid matrix if there is one, and otherwise the newest ROCm's, with its errors."""
+        dockerfile = _free_or_default(".devops/rocm.Dockerfile") if not self._only or "docker" in self._only else ""
+        linux, works = self._best("linux", ("ubuntu-24.04", "ubuntu-22.04"))
+        builds = [linux._replace(dockerfile=dockerfile)]
+        if works and set(self._only) != {"docker"}:
+            windows, works = self._best("windows", ("windows-2022",))
+            builds += [windows] if works else []
+        return self._checked(builds)
+
+    def _checked(self, builds: list[StarterBuild]) -> tuple[str, Checked]:
+        text = render("matrix.yaml", **self._context, builds=builds)
+        return text, check_content(DEFAULT_MATRIX, text.encode())
+
+    def _best(self, name: str, systems: Sequence[str]) -> tuple[StarterBuild, bool]:
+        """The newest release whose facts were verified, unless another has fewer doubts about these GPUs."""
+        catalog = Catalog()
+        releases = [catalog.release(version) for version in reversed(catalog.versions)]
+        releases = [release for release in releases if release.layout != "preview"]
+        verified = next(index for index, release in enumerate(releases) if release.cite("kernels").strong)
+        candidates = []
+        for release in releases[verified:]:
+            system = next((s for s in systems if s in release.systems), systems[0])
+            targets = self._gpus or [t for t in _DEFAULT_TARGETS if t in release.official] or _OLD_TARGETS
+            build = StarterBuild(name, system, release.name, targets)
+            findings = self._checked([build])[1].findings
+            if name == "windows" and any(finding.rule == "cdna-windows" for finding in findings):
+                return build, False
+            doubts = sum(f.severity is Severity.WARNING and f.rule != "unofficial-target" for f in findings)
+            candidates.append(((has_errors(findings), 0 if has_errors(findings) else doubts), build))
+            if candidates[-1][0] == (False, 0):
+                break
+        (broken, _), build = min(candidates, key=lambda candidate: candidate[0])
+        return build, not broken
+
+
+def _is_taken(path: str) -> bool:
+    """By anything but an earlier run of ours."""
+    if not Path(path).is_file():
+        return os.path.lexists(path)
+    return unstamped(Path(path).read_text(encoding="utf-8-sig", errors="replace"))[0] is None
+
+
+def _free_or_default(path: str, inside: str = "") -> str:
+    """Nothing when the default is free."""
+    if not _is_taken(path + inside):
+        return ""
+    stem, suffix = os.path.splitext(path)  # noqa: PTH122
+    names = (f"{stem}-{'generated' if number == 1 else number}{suffix}" for number in range(1, 1000))
+    return next(name for name in names if not _is_taken(name + inside))
+
+
+def _free_workflows(only: Sequence[str]) -> dict[str, dict[str, str]]:
+    sections = {}
+    folder = ".github/workflows"
+    if (not only or "release" in only) and any(_is_taken(f"{folder}/release.{suffix}") for suffix in ("yml", "yaml")):
+        path = f"{folder}/rocm-release.yml"
+        sections["release"] = {"mode": "reusable", "path": _free_or_default(path) or path}
+    if (not only or "ci" in only) and (path := _free_or_default(f"{folder}/rocm-ci.yml")):
+        sections["ci"] = {"path": path}
+    return sections
+
+
+def _tool_source() -> str:
+    """Where pip got this very gfxmatrix, when that was a repository."""
+    try:
+        origin = json.loads(metadata.distribution("gfxmatrix").read_text("direct_url.json") or "{}")
+    except metadata.PackageNotFoundError:
+        return ""
+    vcs = origin.get("vcs_info")
+    return f"{vcs['vcs']}+{origin['url']}@{vcs['commit_id']}" if vcs else ""

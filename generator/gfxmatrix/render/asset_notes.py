@@ -1,0 +1,48 @@
+"""What the release notes say about each asset."""
+
+import re
+from collections.abc import Sequence
+
+from gfxmatrix.model.spelling import listed
+from gfxmatrix.render.packing import with_run_time_names
+from gfxmatrix.resolve.arguments import Word
+from gfxmatrix.resolve.resolved import PlannedBuild
+from gfxmatrix.resolve.setup import Setup
+
+_LIBRARY_OF = {"libssl-dev": "OpenSSL 3", "libcurl4-openssl-dev": "libcurl"}
+
+
+def assets_by_entry(builds: Sequence[PlannedBuild]) -> dict[str, list[tuple[Word, Word]]]:
+    """Each asset's name and description, under the name of its entry in the matrix."""
+    entries: dict[str, list[tuple[Word, Word]]] = {}
+    for setup, names, _ in builds:
+        assets = entries.setdefault(setup.build.name.value, [])
+        rocm = "{rocm}" if str(setup.rocm) == "nightly" and setup.via != "system" else str(setup.rocm)
+        system = "Windows" if setup.windows else _markdown(setup.os)
+        what = f"{system}, ROCm {rocm}, for {', '.join(map(str, setup.build.targets))}."
+        assets.append((with_run_time_names(names.asset), with_run_time_names(f"{what} {_requirements(setup, rocm)}")))
+        assets += [(with_run_time_names(name), with_run_time_names(what)) for name in names.extra_assets]
+    return entries
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"([_*])", r"\\\1", text)
+
+
+def _requirements(setup: Setup, rocm: str) -> str:
+    outputs, blas = setup.project.outputs(setup.situation), setup.project.blas
+    needs = ["AMD's graphics driver", "the Visual C++ redistributable"] if setup.windows else ["the amdgpu driver"]
+    # The HIP SDK's runtime comes with the Windows driver.
+    driver_suffices = setup.windows and setup.classic and not blas
+    if (setup.bundle == "none" and not driver_suffices) or (setup.bundle == "runtime" and blas):
+        install = "the HIP SDK" if setup.windows and setup.classic else "ROCm"
+        needs.append(f"{install} {rocm}" + (" with hipBLAS and rocBLAS" if blas else ""))
+    if not setup.windows:
+        needs += ["libgomp"] * bool(setup.project.has("GGML_OPENMP"))
+        needs += [_LIBRARY_OF[package] for package in outputs.packages if package in _LIBRARY_OF]
+    needs += ["Python 3"] * ("python3" in outputs.runtime_packages)
+    if setup.backend_only:
+        needs.append("this release's CPU build, to unpack it into")
+    elif setup.cpu in ("avx2", "piledriver", "ivybridge", "sandybridge"):
+        needs.append(f"a CPU with {'AVX2' if setup.cpu == 'avx2' else 'AVX'}")
+    return f"Needs {listed(needs, 'and')}."

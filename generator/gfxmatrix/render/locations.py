@@ -1,0 +1,70 @@
+"""The values that say what to download."""
+
+from collections.abc import Mapping
+
+from gfxmatrix.model.version import NIGHTLY
+from gfxmatrix.resolve.downloads import expand, mirrored
+from gfxmatrix.resolve.setup import Setup
+
+Mirrors = Mapping[str, str]
+
+
+def _device_packages(setup: Setup, kernels: bool) -> list[str]:
+    """Kernels come in one wheel per target. A target that AMD does not build has none to ask for."""
+    unknown = [name for name in setup.covered if name not in setup.catalog.targets]
+    return [name for name in setup.covered if kernels and name in (*setup.release.kernels, *unknown)]
+
+
+def rocm_values(setup: Setup, mirrors: Mirrors, kernels: bool) -> dict[str, str]:
+    values, route = {"ROCM_VERSION": str(setup.rocm)}, setup.route
+    if route is None or setup.via == "container":
+        return values
+    values["ROCM_URL"] = mirrored(expand(route.url, setup, kernels), mirrors)
+    if setup.via == "wheels":
+        extras = ["libraries", "devel", *(f"device-{name}" for name in _device_packages(setup, kernels))]
+        values["ROCM_PACKAGES"] = f"rocm[{','.join(extras)}]"
+    elif setup.via == "apt":
+        rocwmma = " rocwmma-dev" if setup.classic and setup.build.rocwmma.value.kind == "sdk" else ""
+        values |= {
+            "ROCM_KEY_URL": mirrored(expand(route.key, setup), mirrors),
+            "ROCM_SUITE": expand(route.suite, setup),
+            "ROCM_PIN": expand(route.pin, setup),
+            "ROCM_PACKAGES": expand(route.packages, setup) + rocwmma,
+        }
+    return values | {"ROCM_ROOT": expand(route.root, setup)} if route.root else values
+
+
+def rocwmma_values(setup: Setup, mirrors: Mirrors) -> dict[str, str]:
+    source, catalog = setup.build.rocwmma.value, setup.catalog
+    if source.kind == "git":
+        urls = " ".join(mirrored(home.url, mirrors) for home in catalog.rocwmma_homes(source.ref))
+        return {"ROCWMMA_URL": urls, "ROCWMMA_REF": source.ref}
+    if source.kind != "deb":
+        return {}
+    url = catalog.routes["classic/apt"].url.replace("{short}", setup.deb_version.short)
+    if name := catalog.release(setup.deb_version).deb:
+        url += f"/pool/main/r/rocwmma-dev/rocwmma-dev_{name}_amd64.deb"
+    return {"ROCWMMA_URL": mirrored(url, mirrors)}
+
+
+def nightly_files(setup: Setup, mirrors: Mirrors, kernels: bool) -> tuple[tuple[str, str], ...]:
+    """The listings, and the files in them, that a nightly must have before this build can use it."""
+    if setup.rocm != NIGHTLY or setup.route is None:
+        return ()
+    url = rocm_values(setup, mirrors, kernels)["ROCM_URL"]
+    if setup.via == "tarball":
+        listing, _, name = url.rpartition("/")
+        return ((f"{listing}/", name),)
+    platform = "win_amd64" if setup.windows else "linux_x86_64"
+    parts = ["core", "libraries", "devel", *(f"device-{name}" for name in _device_packages(setup, kernels))]
+    return tuple(
+        (
+            f"{url.rstrip('/')}/rocm-sdk-{part}/",
+            f"rocm_sdk_{part.replace('-', '_')}-{{version}}-py3-none-{platform}.whl",
+        )
+        for part in parts
+    )
+
+
+def repository_url(repository: str, mirrors: Mirrors) -> str:
+    return mirrored(f"https://github.com/{repository}", mirrors)

@@ -1,0 +1,69 @@
+"""The release workflow's jobs that test archives on a GPU and that push images."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gfxmatrix.render.jobs import Job, JobIds, may_be_hosted
+from gfxmatrix.resolve.resolved import PlannedBuild
+
+
+class GpuTestJob(NamedTuple):
+    id: str
+    needs: list[str]
+    runner: tuple[str, ...]
+    blocking: bool
+    windows: bool
+    zipped: bool
+    expect: Sequence[str]
+    rows: list[dict[str, str]]
+    env: dict[str, str]
+
+
+class ImageJob(NamedTuple):
+    id: str
+    runner: tuple[str, ...]
+    timeout: int
+    frees_disk: bool
+    rows: list[dict[str, str]]
+    env: dict[str, str]
+
+
+def gpu_test_jobs(jobs: Sequence[Job], ids: JobIds) -> list[GpuTestJob]:
+    tests: dict[object, GpuTestJob] = {}
+    for job in jobs:
+        for setup, names, _ in job.builds:
+            test, default = setup.build.gpu_test, setup.preset.gpu_test
+            if test is None or not setup.gpu_tested:
+                continue
+            key = (job.id, test, names.asset.endswith(".zip"))
+            if key not in tests:
+                env = {"ASSET": "${{ matrix.asset }}", "TEST_COMMAND": test.run or default["run"]}
+                tests[key] = GpuTestJob(
+                    id=ids.claim(f"test-{job.id}"),
+                    needs=[job.id],
+                    runner=test.runner.value,
+                    blocking=test.blocking,
+                    windows=setup.windows,
+                    zipped=names.asset.endswith(".zip"),
+                    expect=test.expect if test.run else [*default["expect"], *test.expect],
+                    rows=[],
+                    env=env | {variable.name: variable.value for variable in test.env},
+                )
+            tests[key].rows.append({"id": names.id, "asset": re.sub(r"\{\w+\}", "*", names.asset)})
+    return list(tests.values())
+
+
+def image_jobs(builds: Sequence[PlannedBuild], ids: JobIds) -> list[ImageJob]:
+    env = {
+        "IMAGE_TAG": "${{ matrix.tag }}",
+        "TAG": "${{ needs.prepare.outputs.tag }}",
+        "PUBLISH": "${{ needs.prepare.outputs.publish }}",
+    }
+    jobs: dict[object, ImageJob] = {}
+    for setup, names, _ in builds:
+        key = (setup.runner, setup.timeout)
+        if key not in jobs:
+            jobs[key] = ImageJob(ids.claim("images"), setup.runner, setup.timeout, may_be_hosted(setup.runner), [], env)
+        jobs[key].rows.append({"tag": names.image_tag, "dockerfile": names.dockerfile})
+    return list(jobs.values())

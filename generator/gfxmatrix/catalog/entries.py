@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gfxmatrix.model.evidence import Citation
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Entry:
     name: str
     citations: Mapping[str, Citation]
@@ -15,7 +15,7 @@ class Entry:
         return self.citations.get(field) or self.citations["default"]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RocmRelease(Entry):
     layout: str
     llvm: int
@@ -34,7 +34,7 @@ class RocmRelease(Entry):
     problems: Sequence[str] = ()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Processor(Entry):
     architecture: str = ""
     families: Sequence[str] = ()
@@ -57,27 +57,27 @@ class Processor(Entry):
         return self.architecture.startswith("CDNA")
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RocwmmaRelease(Entry):
     targets: Sequence[str]
     problems: Sequence[str] = ()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RocwmmaRepository(Entry):
     url: str
     since: str
     needs_rocm: str = "0.0"
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Layout(Entry):
     linux: str
     windows: str
     nightlies_from: str = ""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Route(Entry):
     platforms: Sequence[str]
     url: str
@@ -91,7 +91,7 @@ class Route(Entry):
     multiarch: bool = False
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class System(Entry):
     platform: str
     runner: str
@@ -100,7 +100,7 @@ class System(Entry):
     distribution: str = ""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Runner(Entry):
     platform: str
     system: str = ""
@@ -109,13 +109,13 @@ class Runner(Entry):
     msvc: str = ""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Action(Entry):
     commit: str
     version: str
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class KnownProblem(Entry):
     since: str = "0.0"
     before: str = ""

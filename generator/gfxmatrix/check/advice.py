@@ -30,7 +30,9 @@ class Adviser:
         # A way that leaves the build valid makes those that fix only this problem superfluous.
         if any(outcome < _Outcome.OTHER_ERRORS_STAY for outcome, _ in found):
             found = [way for way in found if way[0] < _Outcome.OTHER_ERRORS_STAY or way[1].startswith("move")]
-        return ", or ".join(filter(None, [*(text for _, text in found), verdict.problem.help]))
+        target = verdict.problem.target
+        last_resort = f"remove {target}" if target else "correct this build's other errors first"
+        return ", or ".join(filter(None, [*(text for _, text in found), verdict.problem.help])) or last_resort
 
     def _best(self, setup: Setup, verdict: Verdict, remedy: str) -> tuple[_Outcome, str]:
         best = (_Outcome.NO_FIX, "")

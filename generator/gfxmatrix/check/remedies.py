@@ -98,7 +98,7 @@ def _routes(setup: Setup) -> list[str]:
 
 def _more_bundled(setup: Setup, _: Target | None) -> Iterator[Change]:
     for bundle in ("runtime", "blas"):
-        package = replace(setup.build.package, bundle=Located(bundle, setup.build.name.span))
+        package = setup.build.package._replace(bundle=Located(bundle, setup.build.name.span))
         yield Change(f"use `bundle: {bundle}`", {"package": package})
 
 

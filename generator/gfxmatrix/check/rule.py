@@ -16,7 +16,7 @@ Subject = TypeVar("Subject")
 class Problem(NamedTuple):
     """A finding before its severity and advice are settled.
 
-    It is an error only if its rule's severity is and `cite` is strong, or absent because no outside fact is involved.
+    Unless it states a severity, it has its rule's, but is no error when `cite` is weak.
     `vary` names the remedies to try, in order; `help` follows those that work.
     """
 
@@ -51,8 +51,8 @@ class Rule(Generic[Subject]):
     yields_to: tuple[str, ...] = ()
 
     def severity_of(self, problem: Problem) -> Severity:
-        severity = problem.severity or self.severity
-        return Severity.WARNING if severity is Severity.ERROR and problem.cite and not problem.cite.strong else severity
+        doubtful = self.severity is Severity.ERROR and problem.cite is not None and not problem.cite.strong
+        return problem.severity or (Severity.WARNING if doubtful else self.severity)
 
 
 def rule(

@@ -62,7 +62,7 @@ def _advice_for_left_out(setup: Setup, member: Target) -> str:
     with_it = Setup(replace(setup.build, targets=(*setup.build.targets, member)), setup.project)
     verdicts = judge(with_it)
     blocking = next(verdict for verdict in verdicts if verdict.blocks and verdict.problem.target == member)
-    return Adviser([(with_it, verdicts)]).help(with_it, blocking) or f"remove {member.family}"
+    return Adviser([(with_it, verdicts)]).help(with_it, blocking)
 
 
 def _finding(rule: Rule[Any], problem: Problem, help: str) -> Finding:

@@ -1,5 +1,6 @@
 """The entry point."""
 
+import gc
 import importlib
 import io
 import os
@@ -61,6 +62,8 @@ def cli(context: click.Context, directory: str | None) -> None:
 
 
 def main() -> None:
+    # A run is short and makes little garbage, and looking for it as often as Python does costs a tenth of the time.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Scripts and diffs are data, and must come out the same under any locale.

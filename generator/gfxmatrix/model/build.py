@@ -94,8 +94,7 @@ class Kernels(NamedTuple):
     processors: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Package:
+class Package(NamedTuple):
     contents: Located[str] | None = None
     bundle: Located[str] | None = None
     asset: Located[str] | None = None
@@ -105,8 +104,7 @@ class Package:
     kernels: Located[Kernels] | None = None
 
 
-@dataclass(frozen=True)
-class Dockerfile:
+class Dockerfile(NamedTuple):
     path: Located[str] | None = None
     tag: Located[str] | None = None
     keep_sdk: bool = False
@@ -117,8 +115,7 @@ class Dockerfile:
     stages_after: str = ""
 
 
-@dataclass(frozen=True)
-class GpuTest:
+class GpuTest(NamedTuple):
     runner: Located[tuple[str, ...]]
     target: Target | None
     run: str
@@ -151,8 +148,8 @@ class Build:
     ci_targets: tuple[Target, ...] | None = None
     before_configure: tuple[Hook, ...] = ()
     after_build: tuple[Hook, ...] = ()
-    package: Package = Package()
-    dockerfile: Dockerfile = Dockerfile()
+    package: Package = field(default_factory=Package)
+    dockerfile: Dockerfile = field(default_factory=Dockerfile)
     gpu_test: GpuTest | None = None
     waivers: tuple[Waiver, ...] = ()
 

@@ -1,7 +1,6 @@
 """A whole matrix: its builds, and the settings of the files that are made from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from gfxmatrix.model.build import Build
@@ -10,8 +9,7 @@ from gfxmatrix.model.source import Located, Span
 SCHEMA_FILE = "gfxmatrix.schema.json"
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(NamedTuple):
     preset: Located[str]
     version: Located[str] | None = None
     name: str = ""
@@ -32,8 +30,7 @@ class TagScheme(NamedTuple):
     name: str
 
 
-@dataclass(frozen=True)
-class Release:
+class Release(NamedTuple):
     span: Span
     path: Located[str]
     reusable: bool
@@ -45,23 +42,20 @@ class Release:
     prerelease: bool
 
 
-@dataclass(frozen=True)
-class Ci:
+class Ci(NamedTuple):
     path: Located[str]
     branches: tuple[str, ...]
     paths: tuple[str, ...] | None
     required: bool
 
 
-@dataclass(frozen=True)
-class Docker:
+class Docker(NamedTuple):
     directory: Located[str]
     publish: bool
     workflow: Located[str]
 
 
-@dataclass(frozen=True)
-class Cache:
+class Cache(NamedTuple):
     enabled: bool
     size: str
     prune: bool
@@ -73,8 +67,7 @@ class Pin(NamedTuple):
     version: str
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     project: Project
     builds: tuple[Build, ...]
     builds_span: Span

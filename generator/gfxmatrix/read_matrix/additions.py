@@ -4,8 +4,8 @@ from gfxmatrix.catalog.catalog import Catalog
 from gfxmatrix.catalog.data_files import Table, catalog_schema
 from gfxmatrix.model.spelling import listed, suggestion
 from gfxmatrix.model.version import parse_version
-from gfxmatrix.read_matrix.faults import Faults
-from gfxmatrix.read_matrix.yaml_tree import Node
+from gfxmatrix.yaml_text.faults import Faults
+from gfxmatrix.yaml_text.tree import Node
 
 _BY_VERSION = ("rocm", "rocwmma")
 
@@ -58,7 +58,7 @@ def _complete(table: str, name: str, entry: Table, known: list[str], node: Node,
 
 def _check_release(name: str, release: Node, catalog: Catalog, faults: Faults) -> None:
     if (layout := release.fields.get("layout")) and layout.text not in catalog.layouts:
-        faults.add(layout.span, f"unknown layout `{layout.text}`", suggestion(layout.text, catalog.layouts))
+        raise faults.stop(layout.span, f"unknown layout `{layout.text}`", suggestion(layout.text, catalog.layouts))
     for field in ("rocwmma", "windows_rocwmma"):
         version = release.fields.get(field)
         if version and version.text not in ("none", "unknown", *catalog.rocwmma):

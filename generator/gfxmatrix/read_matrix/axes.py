@@ -11,10 +11,10 @@ from gfxmatrix.model.finding import Severity
 from gfxmatrix.model.source import Located
 from gfxmatrix.model.spelling import suggestion
 from gfxmatrix.model.version import Version, parse_version
-from gfxmatrix.read_matrix.faults import Faults
 from gfxmatrix.read_matrix.targets import read_targets
 from gfxmatrix.read_matrix.values import each, words
-from gfxmatrix.read_matrix.yaml_tree import Node
+from gfxmatrix.yaml_text.faults import Faults
+from gfxmatrix.yaml_text.tree import Node
 
 T = TypeVar("T")
 MAX_BUILDS = 4096

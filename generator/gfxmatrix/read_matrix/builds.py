@@ -10,11 +10,11 @@ from gfxmatrix.model.finding import Label
 from gfxmatrix.model.source import Located
 from gfxmatrix.model.spelling import listed, suggestion
 from gfxmatrix.read_matrix.axes import Axes
-from gfxmatrix.read_matrix.faults import Faults
 from gfxmatrix.read_matrix.hooks import read_hooks
 from gfxmatrix.read_matrix.targets import read_targets
 from gfxmatrix.read_matrix.values import child, each, flag, labels, located, project_path, text, texts, words
-from gfxmatrix.read_matrix.yaml_tree import Node
+from gfxmatrix.yaml_text.faults import Faults
+from gfxmatrix.yaml_text.tree import Node
 
 _MERGED = ("cmake", "make", "env", "allow", "steps", "package", "dockerfile", "gpu_test")
 _APT_PACKAGE = re.compile(r"[a-z0-9][a-z0-9.+-]*(:[a-z0-9]+)?(=[A-Za-z0-9.+:~-]+)?")
@@ -54,6 +54,7 @@ class BuildReader:
             first.rocm,
             first.rocwmma,
             first.targets,
+            first.group,
             via=located(node, "via"),
             outputs=self._outputs(node.fields.get("in")),
             cpu=cpu and Located(cpu.value.lower(), cpu.span),

@@ -9,9 +9,9 @@ from gfxmatrix.catalog.data_files import Table
 from gfxmatrix.model.finding import Label
 from gfxmatrix.model.source import Span
 from gfxmatrix.model.spelling import listed, suggestion
-from gfxmatrix.read_matrix.faults import Faults
 from gfxmatrix.read_matrix.schema import matrix_schema
-from gfxmatrix.read_matrix.yaml_tree import Node
+from gfxmatrix.yaml_text.faults import Faults
+from gfxmatrix.yaml_text.tree import Node
 
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _TYPE_NAMES = {
@@ -28,10 +28,12 @@ def conform(root: Node, faults: Faults) -> tuple[Node, Table, list[Path]]:
     """Returns the tree in canonical spelling, the same as plain data, and the places that break the schema."""
     speller = _Speller(faults)
     tree, data = speller.respell(root, matrix_schema())
-    broken = []
+    broken: dict[Path, None] = {}
     for error in jsonschema_rs.Draft7Validator(matrix_schema()).iter_errors(data):
-        broken += _report(error, tree, faults)
-    return tree, data, broken
+        # A value of the wrong type can break several keywords, and is one mistake.
+        if tuple(error.instance_path) not in broken or error.kind.name in ("required", "additionalProperties"):
+            broken |= dict.fromkeys(_report(error, tree, faults))
+    return tree, data, list(broken)
 
 
 def _resolved(schema: Table) -> Table:
@@ -70,7 +72,9 @@ class _Speller:
             return replace(node, text=str(BOOLEANS[word]).lower()), BOOLEANS[word]
         if wanted == "integer" and word.isascii() and word.isdigit() and len(word) < 19:
             return node, int(word)
-        text = next((choice for choice in schema.get("enum", ()) if choice == word), node.text)
+        # A block scalar ends in a newline that nobody meant as part of the value.
+        text = node.text if schema is _ANY else node.text.removesuffix("\n")
+        text = next((choice for choice in schema.get("enum", ()) if choice == word), text)
         return (node if text == node.text else replace(node, text=text)), text
 
     def _list(self, node: Node, schema: Table) -> tuple[Node, Any]:

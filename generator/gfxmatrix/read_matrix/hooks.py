@@ -2,9 +2,9 @@
 
 from gfxmatrix.model.build import Hook, Mapping, Scalar, Sequence, YamlValue
 from gfxmatrix.model.spelling import suggestion
-from gfxmatrix.read_matrix.faults import Faults
 from gfxmatrix.read_matrix.values import each
-from gfxmatrix.read_matrix.yaml_tree import Node
+from gfxmatrix.yaml_text.faults import Faults
+from gfxmatrix.yaml_text.tree import Node
 
 _STEP_KEYS = (
     "name",

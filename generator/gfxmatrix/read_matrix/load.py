@@ -10,10 +10,10 @@ from gfxmatrix.model.source import Located, SourceFile, Span
 from gfxmatrix.read_matrix.additions import read_catalog
 from gfxmatrix.read_matrix.builds import BuildReader, with_defaults
 from gfxmatrix.read_matrix.conform import Path, conform
-from gfxmatrix.read_matrix.faults import Faults, UnreadableError
 from gfxmatrix.read_matrix.settings import read_plan
 from gfxmatrix.read_matrix.values import child
-from gfxmatrix.read_matrix.yaml_tree import Node, parse_yaml
+from gfxmatrix.yaml_text.faults import Faults, UnreadableError
+from gfxmatrix.yaml_text.tree import Node, parse_yaml
 
 MAX_BYTES = 2 * 1024 * 1024
 _ESSENTIAL = ("os", "rocm", "targets", "via", "rocwmma", "exclude")

@@ -8,9 +8,9 @@ from gfxmatrix.model.build import Build
 from gfxmatrix.model.plan import SCHEMA_FILE, Cache, Ci, Docker, Pin, Plan, Project, Release, TagScheme
 from gfxmatrix.model.source import Located
 from gfxmatrix.model.spelling import suggestion
-from gfxmatrix.read_matrix.faults import Faults
 from gfxmatrix.read_matrix.values import child, flag, labels, located, project_path, text, texts
-from gfxmatrix.read_matrix.yaml_tree import Node
+from gfxmatrix.yaml_text.faults import Faults
+from gfxmatrix.yaml_text.tree import Node
 
 _WORKFLOWS = ".github/workflows"
 _MODELINE = re.compile(rf"^# *yaml-language-server: *\$schema=(\./)?{re.escape(SCHEMA_FILE)} *$", re.MULTILINE)

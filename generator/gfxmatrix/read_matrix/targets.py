@@ -6,9 +6,9 @@ from gfxmatrix.catalog.catalog import Catalog
 from gfxmatrix.model.build import Target
 from gfxmatrix.model.source import Span
 from gfxmatrix.model.spelling import listed, nearest
-from gfxmatrix.read_matrix.faults import Faults
 from gfxmatrix.read_matrix.values import each, part
-from gfxmatrix.read_matrix.yaml_tree import Node
+from gfxmatrix.yaml_text.faults import Faults
+from gfxmatrix.yaml_text.tree import Node
 
 _GFX_NAME = re.compile(r"gfx[0-9a-z-]{1,24}")
 _FEATURE = re.compile(r"[a-z]{1,16}[+-]?")
@@ -19,9 +19,9 @@ def read_targets(node: Node, catalog: Catalog, faults: Faults) -> tuple[Target, 
     """In the order written, without repeats. A processor that is named outright is not also taken from a family."""
     found: list[Target] = []
     for item in each(node):
-        if not item.text.strip(" ,;"):
+        if not re.sub(r"[\s,;]", "", item.text):
             faults.add(item.span, "no GPU target is given here", "without one, the compiler builds for gfx906 only")
-        for piece in re.finditer(r"[^,;]+", item.text):
+        for piece in re.finditer(r"[^,;\n]+", item.text):
             found += _read_piece(item, piece, catalog, faults)
     named = {target.processor for target in found if not target.family}
     return tuple(dict.fromkeys(t for t in found if not (t.family and t.processor in named)))

@@ -4,8 +4,8 @@ import re
 from pathlib import PurePosixPath
 
 from gfxmatrix.model.source import Located, Span
-from gfxmatrix.read_matrix.faults import Faults
-from gfxmatrix.read_matrix.yaml_tree import Node
+from gfxmatrix.yaml_text.faults import Faults
+from gfxmatrix.yaml_text.tree import Node
 
 _WORD = re.compile(r"[^\s,;]+")
 

@@ -59,7 +59,12 @@ def plan_changes(root: Path, matrix: str, bodies: Mapping[str, str], default_pin
             obstacle = Obstacle.OTHER_MATRIX if shared else _edited(header, old_body, body)
             changes.append(Change(path, found[path], new, header, obstacle))
     for path, (header, old_body) in parsed.items():
-        if path not in bodies and header and (header.matrix == matrix or _is_orphan(root, header, parsed, bodies)):
+        if (
+            path not in bodies
+            and header
+            and header.path == path
+            and (header.matrix == matrix or _is_orphan(root, header, parsed, bodies))
+        ):
             changes.append(Change(path, found[path], None, header, _edited(header, old_body, None)))
     return sorted(changes, key=lambda change: change.path)
 

@@ -27,6 +27,7 @@ def route_unavailable(setup: Setup) -> Iterator[Problem]:
             (rocm_label(setup), os_label(setup)),
             catalog.layouts[setup.release.layout].cite(),
             vary=("via", "rocm"),
+            severity=Severity.ERROR,
         )
     elif setup.route is None:
         message = f"the catalogue has no {setup.via} route for ROCm {setup.rocm} on {setup.platform.title()}"
@@ -38,5 +39,6 @@ def route_unavailable(setup: Setup) -> Iterator[Problem]:
             (os_label(setup),),
             setup.route.cite(),
             vary=("rocm",),
+            severity=Severity.ERROR,
             help="" if catalog.knows(setup.rocm) else "name its installer under `catalog.rocm`",
         )

@@ -10,7 +10,7 @@ from ruamel.yaml.reader import ReaderError
 
 from gfxmatrix.model.finding import Label
 from gfxmatrix.model.source import SourceFile, Span
-from gfxmatrix.read_matrix.faults import Faults
+from gfxmatrix.yaml_text.faults import Faults
 
 MAX_DEPTH = 32
 MAX_NODES = 200_000

@@ -1,4 +1,4 @@
-"""Collects what is wrong with a matrix file's form, so that one run reports all of it."""
+"""Collects what is wrong with a YAML file's form, so that one run reports all of it."""
 
 from gfxmatrix.model.finding import Finding, Label, Severity
 from gfxmatrix.model.source import Span

@@ -1,0 +1,226 @@
+"""No file of the user's is ever lost."""
+
+import errno
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from gfxmatrix import __version__
+from tests.project import CI, DOCKERFILE, LINUX, MATRIX, RELEASE, WINDOWS, Project, matrix_of
+
+NEW_PIN = "1" * 40 + " # v9.9.9"
+CHECKOUT = re.compile(r"(?<=actions/checkout@)\w+ # \S+")
+
+
+def refused(project, *arguments):
+    before = project.snapshot()
+    result = project.run("generate", *arguments)
+    assert result.exit_code == 1
+    assert project.snapshot() == before
+    return result.output
+
+
+def test_generating_again_or_elsewhere_gives_the_same_bytes(project, tmp_path):
+    builds = {"linux": LINUX, "windows": WINDOWS}
+    first = project.matrix(builds).generate().snapshot()
+    written_at = (project.root / RELEASE).stat().st_mtime_ns
+
+    assert {RELEASE, CI, DOCKERFILE} <= set(first)
+    assert project.generate().snapshot() == first
+    assert (project.root / RELEASE).stat().st_mtime_ns == written_at
+    assert Project(tmp_path / "ünïcode dir").matrix(builds).generate().snapshot() == first
+    assert not any(str(tmp_path).encode() in content or b"\r" in content for content in first.values() if content)
+
+
+def test_check_prints_the_diff_and_writes_nothing(project):
+    assert "release.yml is missing" in refused(project.build(), "--check")
+    project.generate()
+    assert project.run("generate", "--check").exit_code == 0
+
+    output = refused(project.build(rocm="7.2.3"), "--check")
+
+    assert '-            rocm: "7.2.1"\n' in output
+    assert '+            rocm: "7.2.3"\n' in output
+    assert {finding["rule"] for finding in project.json("generate", "--check")["findings"]} == {"generated-drift"}
+
+
+def test_a_foreign_file_stays_and_the_ways_out_are_named(project):
+    project.build().write(RELEASE, "name: Mine\n")
+
+    output = refused(project)
+
+    assert "-name: Mine" in output
+    assert re.search(r"not written by gfxmatrix\n.*`release.path`.*reusable.*--force", output)
+    assert "Mine" not in project.generate("--force").read(RELEASE)
+
+
+def test_an_edited_file_stays_and_the_edit_is_shown(project):
+    project.build().generate()
+    project.write(CI, project.read(CI) + "# my tweak\n")
+
+    output = refused(project.build(rocm="7.2.3"))
+
+    assert re.search(r"rocm-ci.yml was edited.*\n.*hook.*--force", output)
+    assert "my tweak" in refused(project.build())
+    assert "my tweak" not in project.generate("--force").read(CI)
+
+
+def test_an_edit_that_the_matrix_has_caught_up_with_is_no_obstacle(project):
+    project.build().generate()
+    project.write(RELEASE, project.read(RELEASE).replace("timeout-minutes: 300", "timeout-minutes: 200"))
+
+    project.build(timeout=200).generate()
+
+    assert project.run("generate", "--check").exit_code == 0
+
+
+def test_a_crlf_checkout_with_a_bom_is_neither_an_edit_nor_drift(project):
+    for path, content in project.build().generate().snapshot().items():
+        if content:
+            project.write(path, b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n"))
+    before = project.snapshot()
+
+    assert project.run("generate", "--check").exit_code == 0
+    assert project.generate().snapshot() == before
+    assert "7.2.3" in project.build(rocm="7.2.3").generate().read(RELEASE)
+
+
+@pytest.mark.parametrize("count", [0, 1])
+def test_a_changed_pin_is_adopted_and_survives_a_new_job(project, count):
+    project.build().generate()
+    project.write(RELEASE, CHECKOUT.sub(NEW_PIN, project.read(RELEASE), count))
+    assert project.run("generate", "--check").exit_code == 0
+
+    project.matrix({"linux": LINUX, "windows": WINDOWS}).generate()
+
+    assert set(CHECKOUT.findall(project.read(RELEASE))) == {NEW_PIN}
+    assert project.run("generate", "--check").exit_code == 0
+
+
+def test_a_pin_that_the_matrix_sets_wins(project):
+    project.matrix({"linux": LINUX}, actions={"actions/checkout": "2" * 40 + " v8"}).generate()
+    project.write(RELEASE, CHECKOUT.sub(NEW_PIN, project.read(RELEASE)))
+
+    assert "out of date" in refused(project, "--check")
+    assert set(CHECKOUT.findall(project.generate().read(RELEASE))) == {"2" * 40 + " # v8"}
+
+
+def test_the_pin_of_a_user_s_own_step_is_not_taken_for_ours(project):
+    def with_step(ref, **more):
+        steps = {"before_configure": [{"uses": f"actions/checkout@{ref}"}]}
+        return project.matrix({"linux": LINUX | {"steps": steps}, **more}).generate().read(RELEASE)
+
+    ours = CHECKOUT.findall(with_step("v4"))[0]
+    text = with_step("v5", windows=WINDOWS)
+
+    assert set(CHECKOUT.findall(text)) == {ours}
+    assert "checkout@v4" not in text
+
+
+def test_changing_an_action_itself_is_an_edit(project):
+    project.build().generate()
+    project.write(RELEASE, project.read(RELEASE).replace("actions/checkout@", "someone/checkout@"))
+
+    assert "was edited" in refused(project)
+
+
+def test_a_file_that_is_no_longer_generated_is_deleted_unless_it_was_edited(project):
+    project.build().generate().write(".devops/mine.Dockerfile", "FROM scratch\n")
+    original = project.read(DOCKERFILE)
+    project.write(DOCKERFILE, original + "RUN true\n").build(**{"in": ["ci"]})
+    assert "to delete it, pass --force" in refused(project)
+
+    project.write(DOCKERFILE, original).generate()
+
+    assert [path for path in project.snapshot() if path.endswith(("Dockerfile", ".yml"))] == [
+        ".devops/mine.Dockerfile",
+        CI,
+    ]
+
+
+def test_a_copy_of_a_generated_file_under_another_name_is_not_deleted(project):
+    project.build().generate()
+    project.write(".devops/backup.Dockerfile", project.read(DOCKERFILE))
+
+    assert ".devops/backup.Dockerfile" in project.generate().snapshot()
+
+
+def test_two_matrices_share_the_helper_but_not_each_other_s_files(project):
+    project.build().generate()
+    project.write("other.yaml", project.read(MATRIX).replace("7.2.1", "7.2.3"))
+    assert f"is generated from {MATRIX}" in refused(project, "other.yaml")
+    before = project.snapshot()
+
+    other = matrix_of({"o": WINDOWS | {"in": "ci"}}, ci={"path": ".github/workflows/o.yml"})
+    project.write("other.yaml", json.dumps(other)).generate("other.yaml")
+
+    assert set(project.snapshot()) - set(before) == {".github/workflows/o.yml"}
+    assert (
+        project.run("generate", "--check").exit_code == project.run("generate", "other.yaml", "--check").exit_code == 0
+    )
+
+
+def test_a_renamed_matrix_takes_its_files_along(project):
+    project.build().generate().build(**{"in": ["ci"]})
+    (project.root / MATRIX).rename(project.root / "moved.yaml")
+
+    project.generate("moved.yaml")
+
+    assert "from moved.yaml" in project.read(CI)
+    assert DOCKERFILE not in project.snapshot()
+
+
+def test_check_names_another_version_of_the_tool(project):
+    project.build().generate()
+    project.write(RELEASE, project.read(RELEASE).replace(f"gfxmatrix {__version__}", "gfxmatrix 0.0.1"))
+
+    assert f"gfxmatrix 0.0.1 wrote it, and this is {__version__}" in refused(project, "--check")
+
+
+@pytest.mark.parametrize("link", [".devops", DOCKERFILE])
+def test_no_link_leads_a_write_out_of_the_project_even_when_forced(project, tmp_path, link):
+    outside = Project(tmp_path / "outside").write("rocm.Dockerfile", "precious")
+    (project.build().root / link).parent.mkdir(exist_ok=True)
+    (project.root / link).symlink_to(outside.root if link == ".devops" else outside.root / "rocm.Dockerfile")
+
+    assert "unwritable-path" in refused(project, "--force")
+    assert outside.snapshot() == {"rocm.Dockerfile": b"precious"}
+
+
+def test_the_matrix_is_never_an_output_and_a_file_is_never_a_folder(project):
+    assert "is the matrix" in refused(project.build(dockerfile={"path": MATRIX}), "--force")
+    assert "unwritable-path" in refused(project.build().write(".devops", "a file"), "--force")
+
+
+def test_a_workflow_that_github_would_not_run_for_its_size_is_refused(project):
+    project.matrix({f"b{n}": LINUX | {"in": ["release"], "timeout": n + 1} for n in range(100)})
+
+    assert "over 500 KB" in refused(project)
+
+
+@pytest.mark.parametrize("method", ["open", "replace", "mkdir"])
+def test_a_failure_at_any_write_leaves_every_file_as_it_was(project, monkeypatch, method):
+    project.build(rocm=["7.1.1", "7.2.1"]).generate().build(dockerfile={"path": "new/deep/Dockerfile"})
+    before, real = project.snapshot(), getattr(Path, method)
+    for failing in range(1, 99):
+        calls = []
+
+        def flaky(self, *arguments, failing=failing, calls=calls, **options):
+            if method != "open" or "x" in "".join(arguments[:1]):
+                calls.append(self)
+                if len(calls) == failing:
+                    raise OSError(errno.ENOSPC, "No space left on device", str(self))
+            return real(self, *arguments, **options)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(Path, method, flaky)
+            result = project.run("generate")
+        if result.exit_code == 0:
+            break
+        assert (result.exit_code, project.snapshot()) == (2, before)
+        assert "No space left on device. No file was changed." in result.output
+
+    assert failing > 2
+    assert project.run("generate", "--check").exit_code == 0

@@ -1,0 +1,223 @@
+"""What the generated files say. tests/executed runs them."""
+
+import difflib
+import re
+
+import pytest
+
+from tests.project import CI, DOCKERFILE, LINUX, RELEASE, WINDOWS
+
+BOTH = {"linux": LINUX, "windows": WINDOWS}
+
+
+def rows(job):
+    return job["strategy"]["matrix"]["include"]
+
+
+def step_names(job):
+    return [step.get("name") for step in job["steps"]]
+
+
+@pytest.mark.parametrize("via", ["container", "apt"])
+def test_changing_one_rocm_version_changes_only_lines_that_depend_on_it(project, via):
+    def files(rocm):
+        builds = {"linux": LINUX | {"rocm": rocm, "via": via}, "other": LINUX | {"rocm": "6.4.2", "in": "ci release"}}
+        return project.matrix(builds | {"windows": WINDOWS}).generate().snapshot()
+
+    old, new = files("7.2.1"), files("7.2.3")
+
+    assert set(old) == set(new)
+    changed = [
+        line
+        for path in old
+        if old[path] != new[path]
+        for line in difflib.ndiff(old[path].decode().splitlines()[1:], new[path].decode().splitlines()[1:])
+        if line[0] in "+-"
+    ]
+    assert 10 < len(changed) < 50
+    assert [line for line in changed if ("7.2.1" if line[0] == "-" else "7.2.3") not in line] == []
+
+
+def test_least_permissions_pinned_actions_timeouts_and_no_expression_in_a_script(project):
+    project.matrix(BOTH, docker={"publish": True}).generate()
+    writes = set()
+    for path in (RELEASE, CI):
+        workflow = project.workflow(path)
+        assert workflow["permissions"] == {}
+        assert "secrets." not in project.read(path)
+        for name, job in workflow["jobs"].items():
+            assert job["timeout-minutes"] > 0
+            writes |= {(name, scope) for scope, level in job["permissions"].items() if level == "write"}
+            for step in job["steps"]:
+                assert "${{" not in step.get("run", "")
+                assert "run" in step or re.fullmatch(r"[\w/-]+@[0-9a-f]{40}", step["uses"])
+
+    assert writes == {("publish", "contents"), ("images", "packages")}
+
+
+def test_builds_with_the_same_steps_share_a_job_and_differing_options_become_columns(project):
+    builds = {
+        "a": LINUX | {"cmake": {"X": "1", "Y": "same"}},
+        "b": LINUX | {"rocm": "6.4.2", "cmake": {"X": "2", "Y": "same"}},
+    }
+    jobs = project.matrix(builds | {"c": LINUX | {"via": "apt"}}).generate().workflow()["jobs"]
+
+    assert list(jobs) == ["prepare", "a", "c", "publish"]
+    assert [(row["id"], row["rocm"], row["option_1"]) for row in rows(jobs["a"])] == [
+        ("a", "7.2.1", "1"),
+        ("b", "6.4.2", "2"),
+    ]
+    assert '"-DX=$OPTION_1"' in project.read(RELEASE)
+    assert "-DY=same" in project.read(RELEASE)
+
+
+@pytest.mark.parametrize(
+    ("keys", "column", "value"),
+    [
+        ({"rocm": "7.1.0"}, "image", "docker.io/rocm/dev-ubuntu-24.04:7.1-complete"),
+        ({"rocm": "7.14.0", "via": "container"}, "image", "docker.io/rocm/dev-ubuntu-24.04:7.14.0-full"),
+        ({"os": "ubuntu-22.04", "via": "apt"}, "image", "docker.io/library/ubuntu:22.04"),
+        ({"rocm": "7.1.0", "via": "apt"}, "rocm_url", "https://repo.radeon.com/rocm/apt/7.1"),
+        ({"rocm": "7.1.0", "via": "apt"}, "rocm_root", "/opt/rocm-7.1.0"),
+        ({"rocm": "10.0.0", "via": "apt"}, "rocm_url", "https://stable.repo.amd.com/rocm/core/packages/ubuntu2404"),
+        ({"rocm": "7.14.1", "via": "apt"}, "rocm_packages", "amdrocm-core-sdk7.14"),
+        ({"rocm": "7.14.0"}, "rocm_url", "https://repo.amd.com/rocm/whl-multi-arch/"),
+        ({"rocm": "11.3.0"}, "rocm_url", "https://stable.repo.amd.com/rocm/whl-next/"),
+        ({"rocm": "7.15.0a20260822"}, "rocm_url", "https://rocm.nightlies.amd.com/whl-multi-arch/"),
+        ({"rocm": "10.1.0a20260823"}, "rocm_url", "https://nightly.repo.amd.com/rocm/whl-next/"),
+        ({"rocm": "7.14.0"}, "rocm_packages", "rocm[libraries,devel]"),
+        (WINDOWS | {"rocm": "7.14.0"}, "rocm_packages", "rocm[libraries,devel,device-gfx1100]"),
+        (
+            {"rocm": "7.10.0"},
+            "rocm_url",
+            "https://repo.amd.com/rocm/tarball/therock-dist-linux-gfx110X-dgpu-7.10.0.tar.gz",
+        ),
+        (
+            {"rocm": "7.11.0"},
+            "rocm_url",
+            "https://repo.amd.com/rocm/tarball/therock-dist-linux-gfx110X-all-7.11.0.tar.gz",
+        ),
+        (
+            WINDOWS | {"rocm": "7.14.0", "via": "tarball", "targets": "gfx1100 gfx1201"},
+            "rocm_url",
+            "https://repo.amd.com/rocm/tarball-multi-arch/therock-dist-windows-multiarch-7.14.0.tar.gz",
+        ),
+        (WINDOWS, "sdk_key", "rocm-sdk-26.Q1-Win11"),
+        ({"rocwmma": {"git": "rocm-7.1.1"}}, "rocwmma_url", "https://github.com/ROCm/rocWMMA"),
+        ({"rocwmma": {"git": "rocm-7.2"}}, "rocwmma_ref", "rocm-7.2.0"),
+        ({"rocwmma": {"git": "therock-7.14"}}, "rocwmma_url", "https://github.com/ROCm/rocm-libraries"),
+        ({"rocwmma": "develop"}, "rocwmma_url", "https://github.com/ROCm/rocm-libraries"),
+        (
+            {"rocwmma": {"deb": "7.2"}},
+            "rocwmma_url",
+            "https://repo.radeon.com/rocm/apt/7.2/pool/main/r/rocwmma-dev/rocwmma-dev_2.2.0.70200-43~24.04_amd64.deb",
+        ),
+    ],
+)
+def test_each_download_is_spelt_as_its_release_spells_it(project, keys, column, value):
+    job = project.build(version="b9000", **keys).generate().workflow()["jobs"]["linux"]
+
+    assert rows(job)[0][column] == value
+
+
+def test_mirrors_replace_whole_parts_of_every_location(project):
+    mirrors = {
+        "docker.io": "proxy.test/hub",
+        "https://repo.radeon.com/": "http://proxy.test/a",
+        "https://repo.rade": "x",
+    }
+    project.matrix({"linux": LINUX | {"rocwmma": "deb"}}, version="b9000", mirrors=mirrors).generate()
+
+    for path in (RELEASE, CI, DOCKERFILE):
+        assert not re.search(r"docker\.io|repo\.radeon\.com", project.read(path))
+        assert "http://proxy.test/a/rocm/apt/7.2.1/pool" in project.read(path)
+
+
+@pytest.mark.parametrize(
+    ("keys", "compiled"),
+    [
+        ({"targets": "gfx942 gfx1030 gfx1100"}, "gfx1030"),
+        ({"targets": "gfx1030 gfx942 gfx1100", "rocwmma": "sdk"}, "gfx1100"),
+        ({"targets": "gfx1030 gfx942", "rocwmma": "sdk"}, "gfx942"),
+        ({"targets": "gfx1030 gfx942", "ci_targets": "MI300X"}, "gfx942"),
+        ({"targets": "gfx1030 gfx942", "ci_targets": "all"}, "gfx1030;gfx942"),
+    ],
+)
+def test_ci_compiles_one_cheap_target_that_exercises_rocwmma(project, keys, compiled):
+    job = project.build(version="b9000", **keys).generate().workflow(CI)["jobs"]["linux"]
+
+    assert rows(job)[0]["targets"] == compiled
+
+
+def test_ci_has_path_filters_cancellation_and_a_summary_whose_name_never_changes(project):
+    workflow = project.matrix(BOTH | {"rocm-ci": LINUX | {"via": "apt"}}).generate().workflow(CI)
+
+    paths = workflow["on"]["pull_request"]["paths"]
+    assert {"ggml/src/ggml-cuda/**", ".github/gfxmatrix.yaml", CI, ".gfxmatrix/**"} <= set(paths)
+    assert workflow["concurrency"]["cancel-in-progress"] is True
+    summary = workflow["jobs"]["rocm-ci"]
+    assert (summary["name"], summary["if"], summary["needs"]) == (
+        "ROCm CI",
+        "always()",
+        ["linux", "windows", "rocm-ci-2"],
+    )
+
+
+def test_the_disk_is_freed_only_on_hosted_runners(project):
+    jobs = project.matrix({"a": LINUX, "b": LINUX | {"runner": "self-hosted, linux"}}).generate().workflow()["jobs"]
+
+    assert jobs["a"]["steps"][0]["if"] == "runner.environment == 'github-hosted'"
+    assert "Free disk space" not in step_names(jobs["b"])
+    assert jobs["b"]["runs-on"] == ["self-hosted", "linux"]
+
+
+def test_a_cache_key_holds_what_the_cache_depends_on(project):
+    def key(**keys):
+        return rows(project.build(version="b9000", **keys).generate().workflow()["jobs"]["linux"])[0]["cache_key"]
+
+    keys = [
+        key(),
+        key(rocm="7.2.3"),
+        key(os="ubuntu-22.04"),
+        key(targets="gfx1101"),
+        key(rocwmma="sdk"),
+        key(via="apt"),
+    ]
+
+    assert len(set(keys)) == len(keys)
+    assert key(timeout=100) == keys[0]
+
+
+def test_default_names_gain_only_the_axes_that_tell_builds_apart(project):
+    def names(builds):
+        return [(build["asset"], build["dockerfile"]) for build in project.matrix(builds, version="b9000").builds()]
+
+    assert names(BOTH) == [
+        ("llama-{tag}-bin-ubuntu-rocm-7.2-x64.tar.gz", DOCKERFILE),
+        ("llama-{tag}-bin-win-rocm-7.1-x64.zip", None),
+    ]
+    assert names({"a": LINUX | {"rocwmma": ["sdk", "off"]}}) == [
+        ("llama-{tag}-bin-ubuntu-rocm-7.2-wmma-sdk-x64.tar.gz", ".devops/rocm-wmma-sdk.Dockerfile"),
+        ("llama-{tag}-bin-ubuntu-rocm-7.2-nowmma-x64.tar.gz", ".devops/rocm-nowmma.Dockerfile"),
+    ]
+    awkward = {"a": LINUX | {"rocm": ["7.2.1", "7.2.3"]}, "A": LINUX, "a-7.2.1": LINUX}
+    assert len({name.lower() for pair in names(awkward) for name in pair}) == 8
+    assert len({build["id"].lower() for build in project.builds()}) == 4
+
+
+def test_only_the_kinds_of_file_that_builds_are_in_are_written(project):
+    project.build(**{"in": ["docker"]}).generate()
+
+    assert [path for path in project.snapshot() if path.endswith((".yml", "Dockerfile"))] == [DOCKERFILE]
+
+
+def test_a_user_s_own_step_keeps_its_types_and_its_text(project):
+    step = "{uses: a/b@v1, with: {n: 7.10, s: '7.10', t: true, e: '${{ matrix.id }}', m: \"x\\n  y: z\\n\"}}"
+    build = f"{{os: windows-2022, rocm: 7.1.1, targets: gfx1100, steps: {{after_build: [{step}]}}}}"
+    text = f"schema: 1\nproject: {{preset: cmake}}\nbuilds:\n  linux: {build}"
+    steps = project.write(".github/gfxmatrix.yaml", text).generate().workflow()["jobs"]["linux"]["steps"]
+
+    own = next(step for step in steps if step.get("uses") == "a/b@v1")
+
+    assert own["with"] == {"n": 7.1, "s": "7.10", "t": True, "e": "${{ matrix.id }}", "m": "x\n  y: z\n"}
+    assert "n: 7.10\n" in project.read(RELEASE)

@@ -13,20 +13,14 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
+
+from timing import Run, compile_as_pip_would, measure
 
 TARGETS = ("gfx90a:xnack+", "gfx942", "gfx1100", "gfx1201")
 CODE_OBJECT_BYTES = 512 << 10
 MEGABYTE = 1_000_000
 GOAL_SPEEDUP, GOAL_MEGABYTES = 2, 150
-
-
-class Run(NamedTuple):
-    seconds: float
-    peak_megabytes: float
-    output: str
 
 
 def make_library(folder: Path, llvm: str, megabytes: int, compress: bool) -> tuple[Path, int]:
@@ -47,18 +41,6 @@ def make_library(folder: Path, llvm: str, megabytes: int, compress: bool) -> tup
     link = [f"clang-{llvm}", "-shared", "-nostdlib", "-fuse-ld=lld", "library.s", "-o", "library.so"]
     subprocess.run(link, cwd=folder, check=True)
     return folder / "library.so", count
-
-
-def measure(command: list[str]) -> Run:
-    started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"{command[0]} exited with {process.returncode}")
-    return Run(time.perf_counter() - started, usage.ru_maxrss * 1024 / MEGABYTE, output)
 
 
 def compare(library: Path, llvm: str, runs: int) -> tuple[list[Run], list[Run]]:
@@ -87,6 +69,7 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=7)
     parser.add_argument("--llvm", default="22", help="the suffix of the LLVM programs")
     options = parser.parse_args()
+    compile_as_pip_would()
 
     print("| Library | Bundles | inspect | llvm-objdump | Faster by |\n|---|---|---|---|---|")
     goals_met = True

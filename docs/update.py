@@ -1,0 +1,61 @@
+"""Rewrites the parts of the manual that are made from the schema and the rules. Run it after changing either."""
+
+import re
+from pathlib import Path
+
+from gfxmatrix.check.manual import page
+from gfxmatrix.check.registry import all_rules
+from gfxmatrix.read_matrix.schema import matrix_schema
+
+DOCS = Path(__file__).parent
+_SECTION = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def _rows(properties, prefix=""):
+    for key, schema in properties.items():
+        values = ", ".join(
+            f"`{value}`" for value in schema.get("enum", ()) if f"`{value}`" not in schema["description"]
+        )
+        meaning = f"{schema['description']} One of {values}." if values else schema["description"]
+        yield f"| `{prefix}{key}` | {meaning.replace('|', '&#124;')} |"
+        if key != "catalog":
+            yield from _rows(schema.get("properties", {}), f"{prefix}{key}.")
+
+
+def _table(rows):
+    return "\n".join(["| Key | Meaning |", "|---|---|", *rows]) + "\n"
+
+
+def _catalog_rows():
+    for table, schema in matrix_schema()["properties"]["catalog"]["properties"].items():
+        fields = {k: v for k, v in schema["additionalProperties"]["properties"].items() if k not in ("cite", "like")}
+        yield f"| `{table}.NAME` | {schema['description']} |"
+        yield from _rows(fields, f"{table}.NAME.")
+
+
+def _rules():
+    rules = sorted(all_rules().values(), key=lambda rule: rule.id)
+    index = [f"| [{rule.id}](#{rule.id}) | {rule.severity} | {page(rule).summary} |" for rule in rules]
+    parts = ["\n".join(["| Rule | At most | What it finds |", "|---|---|---|", *index])]
+    for rule in rules:
+        summary, details, bad, good = page(rule)
+        limit = "" if rule.waivable else "It cannot be waived."
+        parts += [f"## {rule.id}", summary, details, limit, f"```yaml\n# Draws it\n{bad}---\n# Does not\n{good}```"]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+SECTIONS = {
+    "top-keys": lambda: _table(_rows(matrix_schema()["properties"])),
+    "build-keys": lambda: _table(_rows(matrix_schema()["$defs"]["build"]["properties"])),
+    "catalog-keys": lambda: _table(_catalog_rows()),
+    "rules": _rules,
+}
+
+
+def updated(text):
+    return _SECTION.sub(lambda match: f"{match[1]}{SECTIONS[match[2]]()}{match[3]}", text)
+
+
+if __name__ == "__main__":
+    for path in DOCS.glob("*.md"):
+        path.write_text(updated(path.read_text(encoding="utf-8")), encoding="utf-8", newline="\n")

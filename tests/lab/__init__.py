@@ -2,7 +2,7 @@
 
 - `tools`: find a program, or skip the test.
 - `linters`, `action_inputs`: check workflows, Dockerfiles and scripts without running them.
-- `laboratory.Lab`: run them. Start there; `fixtures` provides it to tests as `lab`.
-- `rocm.Rocm`: the stand-in ROCm, which also works outside a `Lab`.
+- `laboratory.Lab`: run them. Start there.
+- `rocm.Rocm`: the stand-in ROCm.
 - `inside/`: the programs that run within the sandbox. They use the standard library only.
 """

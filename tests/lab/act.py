@@ -62,7 +62,7 @@ def run_workflow(
     workflow: str,
     event: Event,
     run_id: int,
-    rows: dict[str, str],
+    variables: dict[str, str],
     env: dict[str, str],
     timeout: float,
 ) -> Run:
@@ -91,7 +91,7 @@ def run_workflow(
         *("--container-daemon-socket=-", "--artifact-server-addr=127.0.0.1", "--cache-server-addr=127.0.0.1"),
         *(f"--platform={label}=-self-hosted" for label in _LABELS),
         *(f"--env={name}={value}" for name, value in context.items()),
-        *(f"--matrix={name}:{value}" for name, value in rows.items()),
+        *(f"--var={name}={value}" for name, value in variables.items()),
         *_stand_in_actions(folder / "actions", steps),
     ]
     own = {"HOME": str(folder), "ACT_DISABLE_VERSION_CHECK": "1", "DOCKER_HOST": f"unix://{folder}/none.sock"}
@@ -121,7 +121,7 @@ def _payload(event: Event, commit: str) -> dict[str, Any]:
 
 def _write_doors(layout: Layout, steps: list[workflow_files.Step]) -> None:
     """Put `inside.step` on act's PATH under the name of everything that act starts."""
-    shells = {step.shell.split()[0] for step in steps if "run" in step.keys} | {"bash", "sh", "pwsh", "python", "node"}
+    shells = {step.shell.split()[0] for step in steps if "run" in step.keys} | {"bash", "pwsh", "node"}
     for shell in shells:
         assert re.fullmatch(r"[\w.-]+", shell), f"the lab needs a shell to be a plain name on PATH, not {shell}"
         door = (layout.launchers / "step").read_bytes().replace(b"sys.argv[1:]", f"[{shell!r}, *sys.argv[1:]]".encode())
@@ -130,12 +130,11 @@ def _write_doors(layout: Layout, steps: list[workflow_files.Step]) -> None:
 
 def _stand_in_actions(folder: Path, steps: list[workflow_files.Step]) -> list[str]:
     tree: Tree = {}
-    for name, functions in actions.STEPS.items():
-        files = [function.__name__ + ACTION_SUFFIX for function in functions]
-        runs = {"using": "node24", "post-if": "success()", **dict(zip(("main", "post"), files, strict=False))}
+    for name, function in actions.STEPS.items():
+        runs = {"using": "node24", "main": function.__name__ + ACTION_SUFFIX}
         inputs = {key: {"description": key} for key in ACTIONS[name]["inputs"]}
         definition = json.dumps({"name": name, "description": name, "inputs": inputs, "runs": runs})
-        tree |= file_tree.under(name, {"action.yml": definition.encode()} | dict.fromkeys(files, b""))
+        tree |= file_tree.under(name, {"action.yml": definition.encode(), runs["main"]: b""})
     file_tree.write(tree, folder)
     used = {
         ("/".join(step.action.split("/")[:2]), step.keys["uses"].partition("@")[2])

@@ -26,6 +26,8 @@ def _problems(step: workflow_files.Step) -> Iterator[str]:
     if action is None:
         yield "is not in action_inputs.toml"
         return
+    if step.keys["uses"].partition("@")[2] != action["pinned"]:
+        yield "is pinned to another commit than the one that action_inputs.toml describes"
     given = step.keys.get("with", {})
     yield from (f"has no input {name}" for name in given if name not in action["inputs"])
     yield from (f"needs the input {name}" for name in action["required"] if name not in given)

@@ -114,6 +114,11 @@ class Downloads:
         """Serve the branches and tags of a local repository as "owner/name" on GitHub."""
         git_repositories.push(folder, self._layout.repository(name), "refs/*:refs/*")
 
+    def release(self, name: str, tag: str) -> None:
+        """Make `tag` the latest release of "owner/name", for `gh` and for the web page."""
+        self.add(f"https://github.com/{name}/releases/latest", tag.encode())
+        self.add(f"https://github.com/{name}/releases/tag/{tag}", b"<html></html>")
+
     def fail(self, url_part: str, status: int = 404, times: int | None = None, cut_off: bool = False) -> None:
         """Fail requests whose URL holds `url_part`: always, or the first `times` of each run.
 
@@ -121,10 +126,6 @@ class Downloads:
         """
         with self._layout.faults.open("a") as faults:
             print(json.dumps({"url_part": url_part, "status": status, "times": times, "cut_off": cut_off}), file=faults)
-
-    def repair(self) -> None:
-        """Undo every `fail`."""
-        self._layout.faults.unlink(missing_ok=True)
 
     @property
     def requests(self) -> list[tuple[int, str]]:

@@ -14,6 +14,10 @@ class Event:
     ref: str
     payload: dict[str, Any] = field(default_factory=dict)
 
+    def on_fork(self) -> "Event":
+        """The same event, in a repository that is a fork."""
+        return Event(self.name, self.ref, self.payload | {"repository": {"fork": True}})
+
 
 def push_tag(tag: str) -> Event:
     return Event("push", f"refs/tags/{tag}")
@@ -36,5 +40,5 @@ def dispatch(inputs: dict[str, str | bool] | None = None, ref: str = f"refs/head
     return Event("workflow_dispatch", ref, {"inputs": texts})
 
 
-def schedule(on_fork: bool = False) -> Event:
-    return Event("schedule", f"refs/heads/{DEFAULT_BRANCH}", {"repository": {"fork": on_fork}})
+def schedule() -> Event:
+    return Event("schedule", f"refs/heads/{DEFAULT_BRANCH}")

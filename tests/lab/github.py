@@ -23,11 +23,18 @@ class Release:
 class GitHub:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
+        # The repository's configuration variables, which workflows read as `vars`.
+        self.variables: dict[str, str] = {}
 
-    def fail_upload_after(self, files: int) -> None:
-        """Let `gh` upload so many more assets, then fail one upload."""
+    def fail_uploads_after(self, files: int | None) -> None:
+        """Let `gh` upload so many more assets, and no others. None lifts the limit."""
         with state.opened(self._layout) as remembered:
             remembered["uploads_before_failure"] = files
+
+    def fail_next_view(self) -> None:
+        """Answer the next `gh release view` with a server error."""
+        with state.opened(self._layout) as remembered:
+            remembered["fails_next_view"] = True
 
     @property
     def releases(self) -> list[Release]:

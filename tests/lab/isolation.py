@@ -11,11 +11,10 @@ from pathlib import Path
 from tests.lab import file_tree, runner_files
 from tests.lab.file_tree import Program
 from tests.lab.inside.layout import Layout
-from tests.lab.tools import CACHE, REPOSITORY, SYSTEM_PATH, require, unavailable
+from tests.lab.tools import CACHE, QUIET_POWERSHELL, REPOSITORY, SYSTEM_PATH, require, unavailable
 
 # When its first process ends, the kernel ends everything else in the sandbox.
 _UNSHARE = ("unshare", "--mount", "--net", "--pid", "--fork", "--kill-child", "--mount-proc")
-_QUIET_POWERSHELL = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,6 @@ def prepare(layout: Layout) -> None:
     settings = {
         "repository": str(REPOSITORY),
         "read_only": list(map(str, [*elsewhere, CACHE])),
-        "node": str(require("node")),
     }
     layout.settings.write_text(json.dumps(settings))
     modules = ("sandbox", "machine", "step", "actions", "gh", "docker")
@@ -55,7 +53,7 @@ def prepare(layout: Layout) -> None:
 
 def run(layout: Layout, command: list[str | Path], env: dict[str, str], timeout: float) -> Result:
     """Run `command` in a new sandbox, with no variable of ours but those in `env`."""
-    environment = {"PATH": f"{layout.bin}:{SYSTEM_PATH}", "LANG": "C.UTF-8", "NO_COLOR": "1"} | _QUIET_POWERSHELL | env
+    environment = {"PATH": f"{layout.bin}:{SYSTEM_PATH}", "LANG": "C.UTF-8", "NO_COLOR": "1"} | QUIET_POWERSHELL | env
     try:
         done = subprocess.run(
             [*_UNSHARE, layout.launchers / "sandbox", *command],

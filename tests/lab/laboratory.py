@@ -13,13 +13,15 @@ store, outlive it.
 """
 
 import itertools
+import json
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from tests.lab import act, file_tree, git_repositories, isolation
+from tests.lab import act, file_tree, git_repositories, isolation, runner_files
 from tests.lab.downloads import Downloads
 from tests.lab.events import Event
+from tests.lab.file_tree import Link
 from tests.lab.github import GitHub
 from tests.lab.images import Images
 from tests.lab.inside.layout import Layout
@@ -41,7 +43,7 @@ class Lab:
         self.github = GitHub(self._layout)
 
     def new_project(self, source: str = "hello-hip", name: str = "project") -> Path:
-        """A git repository with one commit: a copy of "hello-hip" or "tiny-ggml" from projects/."""
+        """A git repository with one commit: a copy of a folder of projects/."""
         project = shutil.copytree(PROJECTS / source, self.folder / "projects" / name)
         git_repositories.commit_all(project, "Start")
         return project
@@ -50,23 +52,28 @@ class Lab:
         """Put a ROCm on every later machine. On Windows, Program Files is "/c/Program Files"."""
         file_tree.write(rocm.files(), self._layout.preinstalled / root.lstrip("/"))
 
+    def install_visual_studio(self) -> None:
+        """Let later Windows machines select the MSVC toolsets 14.29 and 14.44."""
+        file_tree.write(runner_files.developer_shell(), self._layout.preinstalled)
+
+    def skip_pauses(self) -> None:
+        """Make `sleep` return at once on later machines, so that a script's retries take no time."""
+        file_tree.write({"usr/local/bin/sleep": Link("/usr/bin/true")}, self._layout.preinstalled)
+
     def run_workflow(
         self,
         project: Path,
         workflow: str,
         event: Event,
-        rows: dict[str, str] | None = None,
         env: dict[str, str] | None = None,
         timeout: float = _TIMEOUT,
     ) -> act.Run:
         """Commit and push what `project` holds, then run the file of that name in its .github/workflows.
 
         For a reusable workflow, run one that calls it. `env` is added to the environment of every runner.
-        `rows`, such as {"id": "linux"}, runs only the matrix rows with those values. Use it where rows differ in
-        `runs-on`, because act gives all rows of a job the same runner.
         """
         return act.run_workflow(
-            self._layout, project, workflow, event, next(self._numbers), rows or {}, env or {}, timeout
+            self._layout, project, workflow, event, next(self._numbers), self.github.variables, env or {}, timeout
         )
 
     def run(
@@ -90,18 +97,13 @@ class Lab:
         command = ["pwsh", "-NoProfile", "-NonInteractive", "-File", self._save(script, ".ps1")]
         return self.run(command, cwd, env, runner="windows-2022")
 
-    def build_image(
-        self, context: Path, dockerfile: str, tag: str, target: str = "", build_args: dict[str, str] | None = None
-    ) -> Result:
+    def build_image(self, context: Path, dockerfile: str, tag: str) -> Result:
         """Build `dockerfile`, a path within `context`. Make the images that it starts from first, with `images`."""
-        options = [f"--build-arg={name}={value}" for name, value in (build_args or {}).items()]
-        options += [f"--target={target}"] if target else []
-        return self.run(["docker", "build", f"--file={dockerfile}", f"--tag={tag}", *options, "."], context)
+        return self.run(["docker", "build", f"--file={dockerfile}", f"--tag={tag}", "."], context)
 
-    def run_image(self, image: str, *command: str, use_entrypoint: bool = False) -> Result:
-        """Run a command in an image. With no command, or with `use_entrypoint`, it goes as `docker run` would."""
-        options = [] if use_entrypoint or not command else ["--entrypoint="]
-        return self.run(["docker", "run", "--rm", *options, image, *command])
+    def run_image(self, image: str, *command: str) -> Result:
+        """Run a command in an image, or with none the image's entry point."""
+        return self.run(["docker", "run", "--rm", *(["--entrypoint="] if command else []), image, *command])
 
     def copy_from_image(self, image: str, path: str) -> Path:
         """A copy of a file or folder of an image."""
@@ -110,6 +112,9 @@ class Lab:
         result = self.run(["docker", "run", "--rm", *copy])
         assert result.ok, result.log
         return folder / Path(path).name
+
+    def labels_of(self, image: str) -> dict[str, str]:
+        return json.loads(self.run(["buildah", "inspect", "--type=image", image]).log)["Docker"]["config"]["Labels"]
 
     def _save(self, script: str, suffix: str) -> Path:
         path = self.folder / f"script-{next(self._numbers)}{suffix}"

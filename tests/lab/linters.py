@@ -8,10 +8,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tests.lab import workflow_files
-from tests.lab.tools import require
+from tests.lab.tools import QUIET_POWERSHELL, require
 
 _EXPRESSION = re.compile(r"\$\{\{.*?\}\}", re.DOTALL)
-_QUIET_POWERSHELL = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
 
 
 def actionlint(workflows: Iterable[Path], runner_labels: Sequence[str] = ()) -> list[str]:
@@ -61,7 +60,7 @@ def _messages(tool: str, options: list[str], files: Iterable[Path], found_status
     done = subprocess.run(
         [program, *options, *names],
         input=stdin,
-        env=os.environ | _QUIET_POWERSHELL,
+        env=os.environ | QUIET_POWERSHELL,
         capture_output=True,
         text=True,
         check=False,

@@ -75,11 +75,6 @@ class Rocm:
     def rocwmma_version(self) -> str:
         return _ROCWMMA[max(first for first in _ROCWMMA if first <= self.numbers)]
 
-    def install(self, root: Path) -> dict[str, str]:
-        """Write the whole of it to `root`, and return the variables that a build needs."""
-        file_tree.write(self.files(), root)
-        return dict.fromkeys(("ROCM_PATH", "HIP_PATH", "CMAKE_PREFIX_PATH"), str(root)) | {"HIP_PLATFORM": "amd"}
-
     def files(self) -> Tree:
         """All of it. The Windows HIP SDK has no rocWMMA."""
         tree = self.sdk_files()

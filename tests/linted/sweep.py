@@ -74,7 +74,11 @@ SETTINGS = {
         NIGHTLIES,
         {"project": ELSEWHERE, "release": {"schedule": "0 13 * * *", "tag": "source-ref"}, **PUBLISHING},
     ),
-    "commit-count": (BOTH, {"release": {"branches": ["master"], "schedule": "0 1 * * 1", "tag": "commit-count"}}),
+    "series": ({"linux": LINUX | {"rocm": "nightly", "package": {"asset": "a-{rocm_series}.zip"}}}, {}),
+    "commit-count": (
+        BOTH | {"tested": LINUX | {"gpu_test": GPU}},
+        {"release": {"branches": ["master"], "schedule": "0 1 * * 1", "tag": "commit-count"}},
+    ),
     "next": (BOTH, {"release": {"schedule": "0 1 * * *", "tag": {"from": "next", "first": 1000}}}),
     "rolling": (BOTH, {"release": {"branches": ["main"], "tag": "rolling"}}),
     "no-cache": (BOTH, {"cache": {"enabled": False}, "project": {"directory": "third party/llama"}}),

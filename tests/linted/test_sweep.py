@@ -1,5 +1,7 @@
 """Other people's linters find nothing in what we generate."""
 
+import re
+
 import pytest
 
 from gfxmatrix.cli.matrix_input import DEFAULT_MATRIX, check_file
@@ -28,6 +30,11 @@ def messages(projects):
         for planned in resolved.builds:
             scripts.append(project.root / f"{planned.names.id}.{'ps1' if planned.setup.windows else 'sh'}")
             scripts[-1].write_text(script(planned, resolved.plan), encoding="utf-8")
+    for path in dockerfiles:
+        # hadolint does not look into a here-document that is given to a command.
+        bodies = re.findall(r"(?ms)3<<'(\w+)'\n(.*?)^\1$", path.read_text(encoding="utf-8"))
+        scripts.append(path.with_suffix(".sh"))
+        scripts[-1].write_text("".join(body for _, body in bodies), encoding="utf-8")
     assert workflows and dockerfiles and scripts
     return [
         *linters.actionlint(workflows),
@@ -77,10 +84,11 @@ def test_each_linter_sees_a_planted_fault(project):
         (".github/workflows/release.yml", "$arguments = @(", "$arguments = @(("),
         (".github/workflows/rocm-ci.yml", 'echo "$RESULTS"', 'echo "${{ github.head_ref }}"'),
         (".devops/rocm.Dockerfile", "WORKDIR /app", "WORKDIR app"),
+        (".devops/rocm.Dockerfile", 'mkdir -p "$WORK"', "mkdir -p $WORK"),
     ):
         project.write(path, project.read(path).replace(old, new))
 
     found = "\n".join(messages([project]))
 
-    for sign in ("SC2046", "no input if-no-file-found", "Missing closing", "template-injection", "DL3000"):
+    for sign in ("SC2046", "SC2086", "no input if-no-file-found", "Missing closing", "template-injection", "DL3000"):
         assert sign in found

@@ -212,3 +212,16 @@ def test_a_bad_overlay_stops_the_package(windows: Packer, site: Site) -> None:
     assert "rocBLAS is not in the package" in windows.refuse(*good, "--bundle=runtime")
     assert "leads outside it" in windows.refuse(*overlay_options(site, kernel_archive("tgz", "../a_gfx90a.dat")))
     assert "not a readable zip or tar" in windows.refuse(*overlay_options(site, b"<html>"))
+
+
+def test_a_provided_library_is_needed_and_neither_bundled_nor_missed(windows: Packer) -> None:
+    assert "app.exe needs ggml-hip.dll, which is not in the package" in windows.refuse(files="build/bin/app.exe")
+
+    windows.succeed("--bundle=blas", "--provided=libhipblas.*", "--provided=*unused*", files="build/bin/ggml-hip.dll")
+
+    assert {name for name in windows.names() if name.endswith(".dll")} == {
+        "ggml-hip.dll",
+        "amdhip64_7.dll",
+        "amd_comgr0701.dll",
+    }
+    assert [name for name in windows.info()["needs"] if "blas" in name or "unused" in name] == ["libhipblas.dll"]

@@ -24,7 +24,6 @@ class Layer(NamedTuple):
     delimiter: str = "EOF"
     caches: bool = False
     starts_build_stage: bool = False
-    installs: bool = False
 
 
 def commands(planned: PlannedBuild) -> tuple[str, str]:
@@ -81,13 +80,17 @@ def _layers(planned: PlannedBuild, plan: Plan, shape: Shape, values: Values, pla
     """Each value is declared just before its first use, so that changing it rebuilds no earlier layer."""
     project, build = plan.project, planned.setup.build
     helper = f"COPY {exec_form([plan.helper.value, '/opt/gfxmatrix'])}"
-    rocm = _env(values.rocm)
+    every = [step for step in steps(shape, place) if not step.own]
+    # The ROCm step adds to some search paths, and its result would replace a value that was declared after it.
+    extended = {v.name: v.value for v in build.env if any(v.name in step.exports for step in every)}
+    own = {v.name: v.value for v in build.env if v.name not in extended}
+    rocm = _env(values.rocm | extended)
     if shape.nightly_files:
         rocm = ["ARG ROCM_NIGHTLY=nightly", "ENV ROCM_VERSION=$ROCM_NIGHTLY", *rocm[1:], helper]
     source = _env(
         {"SOURCE_DIR": "/src" if project.directory == "." else f"/src/{project.directory}", "BUILD_DIR": "/build"}
     )
-    source += _env({"BUILD_ID": planned.names.id} | values.build | values.pack | {v.name: v.value for v in build.env})
+    source += _env({"BUILD_ID": planned.names.id} | values.build | values.pack | own)
     source += [f"ENV {_CCACHE} CCACHE_MAXSIZE={plan.cache.size}"] * shape.cache + [helper] * (not shape.nightly_files)
     declared = {"nightly" if shape.nightly_files else "rocm": rocm, "rocwmma": _env(values.rocwmma)}
     if place.clones:
@@ -96,7 +99,6 @@ def _layers(planned: PlannedBuild, plan: Plan, shape: Shape, values: Values, pla
             "SOURCE_REF": project.ref or "HEAD",
         }
         declared["clone"] = [*source, *_env(origin, "ARG"), "ENV CHECKOUT=/src"]
-    every = [step for step in steps(shape, place) if not step.own]
     first_of_build = next(step for step in every if step.key not in ("tools", "nightly", "rocm", "rocwmma"))
     first_with_source = next(step for step in every[every.index(first_of_build) :] if step.key != "clone")
     for step in every:
@@ -110,7 +112,7 @@ def _layers(planned: PlannedBuild, plan: Plan, shape: Shape, values: Values, pla
             delimiter += "_"
         caches = shape.cache and step.key in ("configure", "build", "hook")
         instructions = ["WORKDIR $SOURCE_DIR"] if step.key == "hook" else declared.get(step.key, [])
-        yield Layer(step.name, instructions, script, delimiter, caches, step.key == "clone", step.privileged)
+        yield Layer(step.name, instructions, script, delimiter, caches, step.key == "clone")
 
 
 def _script(step: Step) -> Quoted:

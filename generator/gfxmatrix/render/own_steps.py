@@ -1,10 +1,9 @@
 """Writes a user's own GitHub Actions step back as YAML."""
 
-import io
 from collections.abc import Iterator
 from typing import Any
 
-from ruamel.yaml import YAML, events
+from yaml import emit, events
 
 from gfxmatrix.model.build import Mapping, Scalar, Sequence, YamlValue
 from gfxmatrix.render.quoting import Quoted
@@ -14,16 +13,14 @@ def step_yaml(step: Mapping) -> Quoted:
     """Through the library's emitter, and from events, so that each scalar keeps its text and its type."""
     start = (events.StreamStartEvent(), events.DocumentStartEvent(explicit=False))
     end = (events.DocumentEndEvent(explicit=False), events.StreamEndEvent())
-    writer, text = YAML(pure=True), io.StringIO()
-    writer.width = 1_000_000
-    writer.emit([*start, *_events(Sequence((step,))), *end], text)
-    return Quoted(text.getvalue().removesuffix("...\n").removesuffix("\n"))
+    text = emit([*start, *_events(Sequence((step,))), *end], width=1_000_000, allow_unicode=True)
+    return Quoted(text.removesuffix("...\n").removesuffix("\n"))
 
 
 def _events(value: YamlValue) -> Iterator[Any]:
     if isinstance(value, Scalar):
         style = "|" if "\n" in value.text else None if value.plain else '"'
-        yield events.ScalarEvent(None, None, (value.plain, True, False), value.text, style=style)
+        yield events.ScalarEvent(None, None, (value.plain, True), value.text, style=style)
     elif isinstance(value, Mapping):
         yield events.MappingStartEvent(None, None, True, flow_style=False)
         for key, item in value.pairs:

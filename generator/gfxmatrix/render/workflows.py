@@ -94,8 +94,10 @@ def release_workflow(resolved: Resolved, archives: Sequence[PlannedBuild], image
         uploads=True,
         jobs=jobs,
         entries=assets_by_entry(archives),
+        names_series=any("{rocm_series}" in planned.names.asset for planned in archives),
         gpu_tests=tests,
         image_jobs=image_jobs(images, ids),
+        waits_for_gpu=any(test.blocking for test in tests),
         publish_needs=["prepare", *(job.id for job in jobs), *(test.id for test in tests if test.blocking)],
     )
 

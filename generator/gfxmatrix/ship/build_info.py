@@ -12,7 +12,7 @@ from .request import Request
 FILE_NAME = "build-info.json"
 
 
-def write_build_info(package: Path, request: Request, dependencies: Dependencies) -> None:
+def write_build_info(package: Path, request: Request, dependencies: Dependencies, provided: list[str]) -> None:
     arguments = request.arguments_file.read_text("utf-8-sig", "replace").splitlines() if request.arguments_file else []
     info = {
         "build": request.build or None,
@@ -26,7 +26,7 @@ def write_build_info(package: Path, request: Request, dependencies: Dependencies
         "cmake_args": [argument for argument in arguments if argument],
         "bundle": request.bundle,
         "bundled": sorted({path.resolve().name for path in dependencies.copies.values()}),
-        "needs": sorted(dependencies.from_system | dependencies.from_rocm),
+        "needs": sorted({*dependencies.from_system, *dependencies.from_rocm, *provided}),
         "needs_from_rocm": sorted(dependencies.from_rocm),
     }
     if request.kernels_url:

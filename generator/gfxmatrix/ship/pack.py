@@ -121,7 +121,7 @@ def _assemble(request: Request, package: Path) -> Iterator[str]:
     if not request.is_windows:
         make_relocatable(package, list(binaries), list(bundled), dependencies)
 
-    write_build_info(package, request, dependencies)
+    write_build_info(package, request, dependencies, provided)
     yield from gate.check_required(package, request.require, request.is_windows)
     yield from gate.check_links(package)
     if request.bundle in ("blas", "all"):

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import uuid
 from pathlib import Path
 
@@ -20,7 +19,7 @@ _ISOLATION = ("--isolation=chroot", "--network=host")
 def main(layout: Layout, arguments: list[str]) -> int:
     with state.opened(layout) as remembered:
         remembered["docker_calls"].append(arguments)
-    command, *rest = arguments[1:] if arguments[0] in ("buildx", "image", "container") else arguments
+    command, *rest = arguments
     commands = {"pull": _pull, "build": _build, "run": _run, "exec": _exec, "rm": _remove}
     commands |= {"login": _login, "push": _push}
     if command not in commands:
@@ -49,15 +48,16 @@ def _pull(_: Layout, arguments: list[str]) -> int:
 
 
 def _build(_: Layout, arguments: list[str]) -> int:
-    passed_on = ("file", "tag", "target", "build-arg", "label", "iidfile")
-    flags = Flags(arguments, "load pull no-cache", "file/f tag/t target build-arg label iidfile platform progress")
+    passed_on = ("file", "tag", "build-arg", "iidfile")
+    flags = Flags(arguments, options="file/f tag/t build-arg iidfile")
     options = [f"--{name}={value}" for name in passed_on for value in flags.all(name)]
-    return _buildah("build", *_ISOLATION, "--pull=never", "--format=docker", *options, *flags.expect_words(1, 1))
+    # In its default format buildah ignores SHELL, as Podman does.
+    return _buildah("build", *_ISOLATION, "--pull=never", *options, *flags.expect_words(1, 1))
 
 
 def _run(_: Layout, arguments: list[str]) -> int:
-    options = "name volume/v env/e workdir/w entrypoint network device group-add"
-    flags = Flags(arguments, "detach/d rm init interactive/i", options, stop_at_word=True)
+    options = "name volume/v env/e workdir/w entrypoint"
+    flags = Flags(arguments, "detach/d rm init", options, stop_at_word=True)
     image, *command = flags.expect_words(1)
     record = _CONTAINERS / flags.value("name", uuid.uuid4().hex)
     if record.exists():
@@ -80,32 +80,30 @@ def _run(_: Layout, arguments: list[str]) -> int:
         command = [*filter(None, [flags.value("entrypoint")]), *command]
     else:
         command = [*(config.get("Entrypoint") or []), *(command or config.get("Cmd") or [])]
-    status = _run_in(container, [], command, flags)
+    status = _run_in(container, [], command)
     if flags.is_on("rm"):
         _discard(record)
     return status
 
 
 def _exec(_: Layout, arguments: list[str]) -> int:
-    flags = Flags(arguments, "interactive/i", "env/e env-file workdir/w", stop_at_word=True)
+    flags = Flags(arguments, options="env/e workdir/w", stop_at_word=True)
     name, *command = flags.expect_words(2)
     if not (_CONTAINERS / name).exists():
         raise SystemExit(f"Error response from daemon: No such container: {name}")
-    return _run_in(json.loads((_CONTAINERS / name).read_text()), _process_options(flags), command, flags)
+    return _run_in(json.loads((_CONTAINERS / name).read_text()), _process_options(flags), command)
 
 
-def _run_in(container: dict, options: list[str], command: list[str], flags: Flags) -> int:
+def _run_in(container: dict, options: list[str], command: list[str]) -> int:
     run = ["buildah", "run", *_ISOLATION, *container["options"], *options, container["id"], "--", *command]
-    stdin = None if flags.is_on("interactive") else subprocess.DEVNULL
-    return subprocess.run(run, stdin=stdin, check=False).returncode
+    return subprocess.run(run, stdin=subprocess.DEVNULL, check=False).returncode
 
 
 def _process_options(flags: Flags) -> list[str]:
-    from_files = [line for file in flags.all("env-file") for line in Path(file).read_text().splitlines() if line]
     # A bare name takes its value from the caller, and is left out if it has none.
     variables = [
         entry if "=" in entry else f"{entry}={os.environ[entry]}"
-        for entry in from_files + flags.all("env")
+        for entry in flags.all("env")
         if "=" in entry or entry in os.environ
     ]
     return [f"--env={entry}" for entry in variables] + [f"--workingdir={each}" for each in flags.all("workdir")]
@@ -127,14 +125,12 @@ def _discard(record: Path) -> None:
     record.unlink()
 
 
-def _login(layout: Layout, arguments: list[str]) -> int:
-    flags = Flags(arguments, "password-stdin", "username/u password/p")
-    if not (sys.stdin.read().strip() if flags.is_on("password-stdin") else flags.value("password")):
+def _login(_: Layout, arguments: list[str]) -> int:
+    flags = Flags(arguments, options="username/u password/p")
+    if not flags.value("password"):
         raise SystemExit("Error: password required")
     registry = flags.words[0] if flags.words else "docker.io"
     _CONTAINERS.with_name(f"stand-in-login-{registry}").touch()
-    with state.opened(layout) as remembered:
-        remembered["logins"].append(registry)
     return 0
 
 

@@ -28,6 +28,10 @@ class Layout:
         """The bare repository of "owner/name"."""
         return self.served / "github.com" / f"{name}.git"
 
+    def latest_release(self, name: str) -> Path:
+        """The file that holds the tag of another repository's latest release."""
+        return self.served / "github.com" / name / "releases/latest"
+
     def machine_files(self, system: str) -> Path:
         """Files to lay over the root of a "linux" or "windows" machine."""
         return self.folder / "machines" / system / "root"

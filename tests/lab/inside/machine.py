@@ -76,6 +76,9 @@ def _make(layout: Layout, root: Path, system: str, binds: dict[str, str]) -> Non
         mount("-t", "tmpfs", "-o", "mode=755", "none", place(folder))
     for files in (layout.machine_files(system), layout.preinstalled):
         subprocess.run(["/bin/cp", "--archive", "--remove-destination", f"{files}/.", root], check=True)
+    if system == "windows":
+        # As on GitHub's image, it has to be installed first.
+        (root / "usr/bin/ccache").rename(root / "usr/lib/ccache-not-installed")
     for folder in json.loads(layout.settings.read_text())["read_only"]:
         mount("-o", "bind,ro", folder, place(folder))
     mount("--bind", layout.folder, place(layout.folder))

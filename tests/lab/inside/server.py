@@ -41,6 +41,15 @@ class _Handler(SimpleHTTPRequestHandler):
         else:
             super().do_GET()
 
+    def do_HEAD(self) -> None:
+        latest = Path(self.translate_path(self.path))
+        if not (self.path.endswith("/releases/latest") and latest.is_file()):
+            super().do_HEAD()
+            return
+        self.send_response(302)
+        self.send_header("Location", f"{self.path.removesuffix('latest')}tag/{latest.read_text()}")
+        self.end_headers()
+
     def do_POST(self) -> None:
         self.do_GET()
 

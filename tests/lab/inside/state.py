@@ -3,7 +3,6 @@
 import contextlib
 import fcntl
 import json
-import time
 from collections.abc import Iterator
 
 from tests.lab.inside.layout import Layout
@@ -15,7 +14,7 @@ def opened(layout: Layout) -> Iterator[dict]:
     path = layout.github / "state.json"
     with (layout.github / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        lists = ("releases", "caches", "attestations", "pushed_images", "logins", "gh_calls", "docker_calls")
+        lists = ("releases", "caches", "attestations", "pushed_images", "gh_calls", "docker_calls")
         state = json.loads(path.read_text()) if path.exists() else {"last_id": 0} | {name: [] for name in lists}
         try:
             yield state
@@ -26,7 +25,3 @@ def opened(layout: Layout) -> Iterator[dict]:
 def new_id(state: dict) -> int:
     state["last_id"] += 1
     return state["last_id"]
-
-
-def now() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())

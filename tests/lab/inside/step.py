@@ -4,7 +4,6 @@ act runs all jobs on one host, in folders with random names. GitHub gives each j
 every time, which installing packages side by side and hitting a compiler cache both depend on.
 """
 
-import json
 import os
 import sys
 from pathlib import Path
@@ -23,8 +22,6 @@ def main(layout: Layout, arguments: list[str]) -> NoReturn:
     if program == "node" and "-e" in rest:
         # act asks node for its real path, and would use that from then on.
         raise SystemExit(1)
-    if program == "node" and "hashfiles" in rest[0]:
-        os.execv(json.loads(layout.settings.read_text())["node"], arguments)
     if program == "node" and rest[0].endswith(ACTION_SUFFIX):
         arguments = [str(layout.launchers / "actions"), Path(rest[0]).stem]
 

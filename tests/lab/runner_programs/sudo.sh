@@ -4,13 +4,6 @@ fresh=(-i HOME=/root "PATH=$PATH")
 while [[ ${1:-} == -* ]]; do
   case $1 in
     -E | --preserve-env) fresh=() ;;
-    --preserve-env=*)
-      IFS=, read -ra names <<<"${1#*=}"
-      for name in "${names[@]}"; do
-        [[ -v $name ]] && fresh+=("$name=${!name}")
-      done
-      ;;
-    -n | --non-interactive | --) ;;
     *)
       echo "The stand-in sudo does not know: $1" >&2
       exit 1

@@ -3,23 +3,20 @@
 from tests.lab.inside.actions import artifacts, attest, cache, checkout, images
 from tests.lab.inside.layout import Layout
 
-# Each action's main step and, where it has one, its post step.
 STEPS = {
-    "actions/checkout": [checkout.checkout],
-    "actions/cache": [cache.restore, cache.save_unless_hit],
-    "actions/cache/restore": [cache.restore],
-    "actions/cache/save": [cache.save],
-    "actions/upload-artifact": [artifacts.upload],
-    "actions/download-artifact": [artifacts.download],
-    "actions/attest": [attest.attest],
-    "docker/login-action": [images.login],
-    "docker/setup-buildx-action": [images.setup_buildx],
-    "docker/metadata-action": [images.metadata],
-    "docker/build-push-action": [images.build_and_push],
+    "actions/checkout": checkout.checkout,
+    "actions/cache/restore": cache.restore,
+    "actions/cache/save": cache.save,
+    "actions/upload-artifact": artifacts.upload,
+    "actions/download-artifact": artifacts.download,
+    "actions/attest": attest.attest,
+    "docker/login-action": images.login,
+    "docker/setup-buildx-action": images.setup_buildx,
+    "docker/build-push-action": images.build_and_push,
 }
 
 
 def main(layout: Layout, arguments: list[str]) -> int:
     """Run the step whose function has the given name."""
-    {step.__name__: step for steps in STEPS.values() for step in steps}[arguments[0]](layout)
+    {step.__name__: step for step in STEPS.values()}[arguments[0]](layout)
     return 0

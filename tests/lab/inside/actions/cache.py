@@ -12,27 +12,14 @@ from tests.lab.inside.layout import DEFAULT_BRANCH, Layout
 
 def restore(layout: Layout) -> None:
     keys = [_checked(key) for key in (toolkit.text("key", required=True), *toolkit.lines("restore-keys"))]
-    toolkit.set_output("cache-primary-key", keys[0])
     with state.opened(layout) as remembered:
         entry = _best_match(remembered["caches"], keys)
-        if entry:
-            entry["lastAccessedAt"] = state.now()
     if not entry:
-        if toolkit.is_on("fail-on-cache-miss"):
-            raise SystemExit(f"Failed to restore cache entry. Input key: {keys[0]}")
         print(f"Cache not found for input keys: {', '.join(keys)}")
         return
-    if not toolkit.is_on("lookup-only"):
-        _tar("--extract", "--file", _archive(layout, entry))
+    _tar("--extract", "--file", _archive(layout, entry))
     toolkit.set_output("cache-hit", str(entry["key"] == keys[0]).lower())
-    toolkit.set_output("cache-matched-key", entry["key"])
-    toolkit.set_output("RESTORED", entry["key"], file="GITHUB_STATE")
     print(f"Cache restored from key: {entry['key']}")
-
-
-def save_unless_hit(layout: Layout) -> None:
-    if os.environ.get("STATE_RESTORED") != toolkit.text("key"):
-        save(layout)
 
 
 def save(layout: Layout) -> None:
@@ -47,10 +34,10 @@ def save(layout: Layout) -> None:
         if any(identity.items() <= entry.items() for entry in remembered["caches"]):
             print(f"::warning::Failed to save: Unable to reserve cache with key {identity['key']}")
             return
-        entry = identity | {"id": state.new_id(remembered), "createdAt": state.now(), "lastAccessedAt": state.now()}
+        entry = identity | {"id": state.new_id(remembered)}
         archive = _archive(layout, entry)
         _tar("--create", "--file", archive, "--no-recursion", "--null", "--files-from=-", names=paths)
-        remembered["caches"].append(entry | {"sizeInBytes": archive.stat().st_size})
+        remembered["caches"].append(entry)
     print(f"Cache saved with key: {identity['key']}")
 
 
@@ -72,7 +59,7 @@ def _checked(key: str) -> str:
 
 
 def _version() -> str:
-    system = "" if toolkit.is_on("enableCrossOsArchive") else os.environ["RUNNER_OS"]
+    system = os.environ["RUNNER_OS"]
     return hashlib.sha256("|".join([*toolkit.lines("path", required=True), system]).encode()).hexdigest()
 
 

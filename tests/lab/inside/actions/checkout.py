@@ -8,6 +8,8 @@ import subprocess
 from tests.lab.inside.actions import toolkit
 from tests.lab.inside.layout import Layout
 
+_UNREACHABLE = "file:///needs-credentials/"
+
 
 def checkout(layout: Layout) -> None:
     repository = toolkit.text("repository", os.environ["GITHUB_REPOSITORY"])
@@ -19,34 +21,34 @@ def checkout(layout: Layout) -> None:
         shutil.rmtree(old) if old.is_dir() and not old.is_symlink() else old.unlink()
 
     def git(*arguments: str) -> str:
-        redirect = f"url.file://{layout.served}/github.com/.insteadOf=https://github.com/"
-        command = ["git", "-c", redirect, "-c", "protocol.file.allow=always", *arguments]
+        redirect = f"url.file://{layout.served}/github.com/.insteadOf="
+        settings = [redirect + _UNREACHABLE, redirect + "https://github.com/", "protocol.file.allow=always"]
+        command = ["git", *(word for setting in settings for word in ("-c", setting)), *arguments]
         done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=False)
         if done.returncode:
             raise SystemExit(f"git {' '.join(arguments)} failed")
         return done.stdout.strip()
 
     git("init", "--quiet", "--initial-branch=main")
-    git("remote", "add", "origin", f"https://github.com/{repository}")
+    git("remote", "add", "origin", f"{_UNREACHABLE}{repository}")
     own = repository.lower() == os.environ["GITHUB_REPOSITORY"].lower()
     wanted = toolkit.text("ref", os.environ["GITHUB_REF"] if own else "")
     ref = _full_name(wanted, git("ls-remote", "--symref", "origin"))
 
     depth = int(toolkit.text("fetch-depth", "1"))
     refspecs = [f"{ref}:{ref}" if ref.startswith("refs/tags/") else ref]
-    refspecs += ["refs/heads/*:refs/remotes/origin/*"] if not depth else []
-    refspecs += ["refs/tags/*:refs/tags/*"] if not depth or toolkit.is_on("fetch-tags") else []
+    refspecs += [] if depth else ["refs/heads/*:refs/remotes/origin/*", "refs/tags/*:refs/tags/*"]
     shallow = [f"--depth={depth}"] if depth else []
-    git("fetch", "--quiet", "--no-tags", *shallow, "origin", *refspecs)
-    if sparse := toolkit.lines("sparse-checkout"):
-        cone = toolkit.is_on("sparse-checkout-cone-mode", default=True)
-        git("sparse-checkout", "set", "--cone" if cone else "--no-cone", *sparse)
+    sparse = toolkit.lines("sparse-checkout")
+    # What a filter leaves out cannot be fetched by later steps, as in a private repository without credentials.
+    omitted = toolkit.text("filter", "blob:none" if sparse else "")
+    git("fetch", "--quiet", "--no-tags", *shallow, *([f"--filter={omitted}"] if omitted else []), "origin", *refspecs)
+    if sparse:
+        git("sparse-checkout", "set", "--cone", *sparse)
     branch = ["-B", ref.removeprefix("refs/heads/")] if ref.startswith("refs/heads/") else ["--detach"]
     git("checkout", "--quiet", *branch, "FETCH_HEAD")
     if (submodules := toolkit.text("submodules", "false").lower()) != "false":
         git("submodule", "update", "--init", *shallow, *(["--recursive"] if submodules == "recursive" else []))
-    toolkit.set_output("ref", wanted or ref)
-    toolkit.set_output("commit", git("rev-parse", "HEAD"))
 
 
 def _full_name(ref: str, listing: str) -> str:

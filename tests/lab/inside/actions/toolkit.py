@@ -1,6 +1,5 @@
 """How an action reads its inputs and reports its outputs."""
 
-import glob
 import os
 from pathlib import Path
 
@@ -16,15 +15,15 @@ def lines(name: str, required: bool = False) -> list[str]:
     return [line.strip() for line in text(name, required=required).splitlines() if line.strip()]
 
 
-def is_on(name: str, default: bool = False) -> bool:
-    value = text(name, str(default)).lower()
+def is_on(name: str) -> bool:
+    value = text(name, "false").lower()
     if value not in ("true", "false"):
         raise SystemExit(f"Input is not a boolean: {name}: {value}")
     return value == "true"
 
 
-def set_output(name: str, value: str, file: str = "GITHUB_OUTPUT") -> None:
-    with Path(os.environ[file]).open("a", encoding="utf-8") as outputs:
+def set_output(name: str, value: str) -> None:
+    with Path(os.environ["GITHUB_OUTPUT"]).open("a", encoding="utf-8") as outputs:
         outputs.write(f"{name}<<END_OF_VALUE\n{value}\nEND_OF_VALUE\n")
 
 
@@ -32,12 +31,7 @@ def absolute(path: str) -> Path:
     return Path(os.path.normpath(Path(os.environ["GITHUB_WORKSPACE"], Path(path).expanduser())))
 
 
-def matching(patterns: list[str]) -> list[Path]:
-    """Every file, link and folder that the patterns match or hold. A pattern that starts with `!` takes away."""
-    found: set[Path] = set()
-    for pattern in patterns:
-        whole = str(absolute(pattern.removeprefix("!")))
-        matches = set(map(Path, glob.glob(whole, recursive=True, include_hidden=True)))  # noqa: PTH207 (absolute)
-        matches |= {path for match in matches if match.is_dir() for path in match.rglob("*")}
-        found = found - matches if pattern.startswith("!") else found | matches
-    return sorted(found)
+def matching(paths: list[str]) -> list[Path]:
+    """Every file, link and folder that the paths are or hold."""
+    found = [path for path in map(absolute, paths) if path.exists()]
+    return sorted({*found, *(below for path in found for below in path.rglob("*"))})

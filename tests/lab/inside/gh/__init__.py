@@ -11,11 +11,9 @@ from tests.lab.inside.layout import Layout
 _COMMANDS = {
     ("release", "create"): releases.create,
     ("release", "view"): releases.view,
-    ("release", "list"): releases.list_all,
     ("release", "edit"): releases.edit,
     ("release", "upload"): releases.upload,
     ("release", "download"): releases.download,
-    ("release", "delete"): releases.delete,
     ("release", "delete-asset"): releases.delete_asset,
     ("cache", "list"): caches.list_all,
     ("cache", "delete"): caches.delete,
@@ -24,8 +22,6 @@ _COMMANDS = {
 
 
 def main(layout: Layout, arguments: list[str]) -> int:
-    # Read before locking: the other end of a pipe may be gh too.
-    stdin = sys.stdin.read() if any(each == "-" or each.endswith("=-") for each in arguments) else ""
     with state.opened(layout) as remembered:
         remembered["gh_calls"].append(arguments)
         if not (os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN")):
@@ -33,6 +29,6 @@ def main(layout: Layout, arguments: list[str]) -> int:
             return 4
         for words, command in _COMMANDS.items():
             if tuple(arguments[: len(words)]) == words:
-                command(Call(layout, remembered, arguments[len(words) :], stdin))
+                command(Call(layout, remembered, arguments[len(words) :]))
                 return 0
     raise SystemExit(f"the stand-in gh does not know: {' '.join(arguments)}")

@@ -15,43 +15,28 @@ class Call:
     layout: Layout
     state: dict
     arguments: list[str]
-    stdin: str
 
     def flags(self, switches: str = "", options: str = "") -> Flags:
         """Read the flags of a command that works on this repository."""
         flags = Flags(self.arguments, switches, f"{options} repo/R")
-        repository = flags.value("repo") or current_repository()
+        # gh never reads GITHUB_REPOSITORY: a job with no checkout must set GH_REPO or pass --repo.
+        repository = flags.value("repo") or os.environ.get("GH_REPO", "")
         if repository.lower() != REPOSITORY_NAME.lower():
             raise SystemExit(f"GraphQL: Could not resolve to a Repository with the name '{repository}'.")
         return flags
 
-    def git(self, *arguments: str, repository: str = REPOSITORY_NAME) -> str | None:
-        """Run git on GitHub's copy of a repository. None means that it failed."""
-        command = ["git", f"--git-dir={self.layout.repository(repository)}", *arguments]
+    def git(self, *arguments: str) -> str | None:
+        """Run git on GitHub's copy of the repository. None means that it failed."""
+        command = ["git", f"--git-dir={self.layout.repository(REPOSITORY_NAME)}", *arguments]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         return None if done.returncode else done.stdout.strip()
 
-    def commit(self, ref: str, repository: str = REPOSITORY_NAME) -> str | None:
-        return self.git("rev-parse", "--verify", f"{ref}^{{commit}}", repository=repository)
+    def commit(self, ref: str) -> str | None:
+        return self.git("rev-parse", "--verify", f"{ref}^{{commit}}")
 
 
-def current_repository() -> str:
-    """gh never reads GITHUB_REPOSITORY: a job with no checkout must set GH_REPO or pass --repo."""
-    if os.environ.get("GH_REPO"):
-        return os.environ["GH_REPO"]
-    remote = subprocess.run(["git", "remote", "get-url", "origin"], capture_output=True, text=True, check=False)
-    if remote.returncode:
-        raise SystemExit(f"failed to run git: {remote.stderr.strip()}")
-    return remote.stdout.strip().removeprefix("https://github.com/").removesuffix(".git")
-
-
-def print_fields(flags: Flags, value: dict | list[dict], known: Collection[str], plain: str) -> None:
-    """Print what --json and --jq ask for, or without them `plain`."""
-    if "json" not in flags:
-        if "jq" in flags:
-            raise SystemExit("cannot use `--jq` without specifying `--json`")
-        print(plain, end="")
-        return
+def print_fields(flags: Flags, value: dict | list[dict], known: Collection[str]) -> None:
+    """Print what --json and --jq ask for."""
     fields = ",".join(flags.all("json")).split(",")
     for field in fields:
         if field not in known:
@@ -60,10 +45,7 @@ def print_fields(flags: Flags, value: dict | list[dict], known: Collection[str],
     def chosen(record: dict) -> dict:
         return {field: record[field] for field in sorted(fields)}
 
-    print_json(flags, chosen(value) if isinstance(value, dict) else list(map(chosen, value)))
-
-
-def print_json(flags: Flags, value: object) -> None:
+    value = chosen(value) if isinstance(value, dict) else list(map(chosen, value))
     # gh prints an empty line where jq prints null.
     query = f'({flags.value("jq", ".")}) | if . == null then "" else . end'
     jq = ["jq", "--raw-output", "--compact-output", query]

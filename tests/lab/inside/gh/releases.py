@@ -2,7 +2,6 @@
 
 import fnmatch
 import glob
-import hashlib
 import shutil
 from pathlib import Path
 
@@ -11,31 +10,26 @@ from tests.lab.inside.flags import Flags
 from tests.lab.inside.gh.call import Call, print_fields
 from tests.lab.inside.layout import DEFAULT_BRANCH, REPOSITORY_NAME
 
-_SWITCHES = "draft/d prerelease/p latest verify-tag"
+_SWITCHES = "draft/d prerelease/p"
 _OPTIONS = "title/t notes/n notes-file/F target"
-_LIST_FIELDS = ("createdAt", "isDraft", "isLatest", "isPrerelease", "name", "publishedAt", "tagName")
-_VIEW_FIELDS = {*_LIST_FIELDS, "assets", "body", "databaseId", "targetCommitish", "url"} - {"isLatest"}
+_VIEW_FIELDS = ("assets", "body", "isDraft", "isPrerelease", "name", "tagName")
 _ASSET_LIMIT = 2**31
 
 
 def create(call: Call) -> None:
-    flags = call.flags(f"{_SWITCHES} generate-notes", _OPTIONS)
+    flags = call.flags(_SWITCHES, _OPTIONS)
     tag, *patterns = flags.expect_words(1)
     files = _files(patterns)
     # GitHub lets any number of drafts share a tag, so creating one twice is no error.
     if not flags.is_on("draft"):
         _refuse_second_published(call, tag)
     release = {
-        "databaseId": state.new_id(call.state),
         "tagName": tag,
         "name": "",
         "body": "",
         "isDraft": True,
         "isPrerelease": False,
-        "isLatest": False,
         "targetCommitish": DEFAULT_BRANCH,
-        "createdAt": state.now(),
-        "publishedAt": None,
         "url": f"https://github.com/{REPOSITORY_NAME}/releases/tag/{tag}",
         "assets": [],
     }
@@ -44,7 +38,7 @@ def create(call: Call) -> None:
     for file in files:
         _upload(call, release, file)
     if not flags.is_on("draft"):
-        _publish(call, flags, release)
+        _publish(call, release)
     call.state["releases"].append(release)
     print(release["url"])
 
@@ -57,28 +51,19 @@ def edit(call: Call) -> None:
         release["isDraft"] = True
     elif "draft" in flags and release["isDraft"]:
         _refuse_second_published(call, release["tagName"])
-        _publish(call, flags, release)
+        _publish(call, release)
     print(release["url"])
 
 
 def view(call: Call) -> None:
-    flags = call.flags(options="json jq/q")
-    release = _find(call, *flags.expect_words(0, 1))
-    plain = f"title:\t{release['name']}\ntag:\t{release['tagName']}\ndraft:\t{str(release['isDraft']).lower()}\n"
-    plain += "".join(f"asset:\t{asset['name']}\n" for asset in release["assets"])
-    print_fields(flags, release, _VIEW_FIELDS, f"{plain}--\n{release['body']}\n")
-
-
-def list_all(call: Call) -> None:
-    flags = call.flags("exclude-drafts exclude-pre-releases", "json jq/q limit/L")
-    releases = [
-        release
-        for release in reversed(call.state["releases"])
-        if not (release["isDraft"] and flags.is_on("exclude-drafts"))
-        and not (release["isPrerelease"] and flags.is_on("exclude-pre-releases"))
-    ][: int(flags.value("limit", "30"))]
-    plain = "".join(f"{each['name']}\t{'Draft' * each['isDraft']}\t{each['tagName']}\n" for each in releases)
-    print_fields(flags, releases, _LIST_FIELDS, plain)
+    flags = Flags(call.arguments, options="json jq/q repo/R")
+    if not flags.words and (latest := call.layout.latest_release(flags.value("repo"))).is_file():
+        print_fields(flags, {"tagName": latest.read_text()}, ["tagName"])
+        return
+    if call.state.pop("fails_next_view", False):
+        raise SystemExit("HTTP 502: Bad Gateway")
+    release = _find(call, *call.flags(options="json jq/q").expect_words(1, 1))
+    print_fields(flags, release, _VIEW_FIELDS)
 
 
 def upload(call: Call) -> None:
@@ -95,28 +80,17 @@ def upload(call: Call) -> None:
 
 
 def download(call: Call) -> None:
-    flags = call.flags("clobber skip-existing", "pattern/p dir/D")
-    release = _find(call, *flags.expect_words(0, 1))
+    flags = call.flags("clobber", "pattern/p")
+    release = _find(call, *flags.expect_words(1, 1))
     patterns = flags.all("pattern") or ["*"]
     assets = [each for each in release["assets"] if any(fnmatch.fnmatchcase(each["name"], p) for p in patterns)]
     if not assets:
         raise SystemExit("no assets match the file pattern" if release["assets"] else "no assets to download")
     for asset in assets:
-        path = Path(flags.value("dir", "."), asset["name"])
-        if path.exists() and flags.is_on("skip-existing"):
-            continue
+        path = Path(asset["name"])
         if path.exists() and not flags.is_on("clobber"):
             raise SystemExit(f"{path} already exists (use `--clobber` to overwrite file or `--skip-existing`)")
-        path.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(asset["storedAt"], path)
-
-
-def delete(call: Call) -> None:
-    flags = call.flags("yes/y cleanup-tag")
-    (tag,) = flags.expect_words(1, 1)
-    call.state["releases"].remove(_find(call, tag))
-    if flags.is_on("cleanup-tag") and call.git("tag", "--delete", tag) is None:
-        raise SystemExit("HTTP 422: Reference does not exist")
 
 
 def delete_asset(call: Call) -> None:
@@ -125,23 +99,21 @@ def delete_asset(call: Call) -> None:
         raise SystemExit(f"asset {name} not found in release {tag}")
 
 
-def _find(call: Call, tag: str | None = None) -> dict:
-    """The release of a tag, a published one before a draft; or with no tag the latest."""
-    found = [each for each in call.state["releases"] if (each["tagName"] == tag if tag else each["isLatest"])]
+def _find(call: Call, tag: str) -> dict:
+    """The release of a tag, a published one before a draft."""
+    found = [each for each in call.state["releases"] if each["tagName"] == tag]
     if not found:
         raise SystemExit("release not found")
     return min(found, key=lambda release: release["isDraft"])
 
 
 def _apply(call: Call, flags: Flags, release: dict) -> None:
-    if flags.is_on("verify-tag") and not call.commit(f"refs/tags/{release['tagName']}"):
-        raise SystemExit(f"tag {release['tagName']} doesn't exist in the repo, aborting due to --verify-tag flag")
     if flags.value("target") and not call.commit(flags.value("target")):
         raise SystemExit("HTTP 422: Validation Failed\nRelease.target_commitish is invalid")
     for flag, field in (("title", "name"), ("notes", "body"), ("target", "targetCommitish")):
         release[field] = flags.value(flag) or release[field]
     if notes := flags.value("notes-file"):
-        release["body"] = call.stdin if notes == "-" else Path(notes).read_text(encoding="utf-8")
+        release["body"] = Path(notes).read_text(encoding="utf-8")
     if "prerelease" in flags:
         release["isPrerelease"] = flags.is_on("prerelease")
 
@@ -151,16 +123,12 @@ def _refuse_second_published(call: Call, tag: str) -> None:
         raise SystemExit("HTTP 422: Validation Failed\nRelease.tag_name already exists")
 
 
-def _publish(call: Call, flags: Flags, release: dict) -> None:
+def _publish(call: Call, release: dict) -> None:
     # Only publishing makes the tag, and it never moves one that exists.
     tag = f"refs/tags/{release['tagName']}"
     if not call.commit(tag) and call.git("update-ref", tag, release["targetCommitish"]) is None:
         raise SystemExit("HTTP 422: Validation Failed\nPublished releases must have a valid tag")
-    release |= {"isDraft": False, "publishedAt": state.now()}
-    if not release["isPrerelease"] and ("latest" not in flags or flags.is_on("latest")):
-        for other in call.state["releases"]:
-            other["isLatest"] = False
-        release["isLatest"] = True
+    release["isDraft"] = False
 
 
 def _files(patterns: list[str]) -> list[Path]:
@@ -174,7 +142,7 @@ def _files(patterns: list[str]) -> list[Path]:
 
 
 def _upload(call: Call, release: dict, file: Path) -> None:
-    allowed = call.state.pop("uploads_before_failure", None)
+    allowed = call.state.get("uploads_before_failure")
     if allowed == 0:
         raise SystemExit(f"HTTP 502: Bad Gateway (uploading {file.name})")
     if allowed:
@@ -185,11 +153,7 @@ def _upload(call: Call, release: dict, file: Path) -> None:
     stored = call.layout.github / "assets" / str(state.new_id(call.state)) / file.name
     stored.parent.mkdir(parents=True)
     shutil.copyfile(file, stored)
-    digest = f"sha256:{hashlib.sha256(stored.read_bytes()).hexdigest()}"
-    url = f"https://github.com/{REPOSITORY_NAME}/releases/download/{release['tagName']}/{file.name}"
-    release["assets"].append(
-        {"name": file.name, "size": size, "digest": digest, "state": "uploaded", "url": url, "storedAt": str(stored)}
-    )
+    release["assets"].append({"name": file.name, "size": size, "state": "uploaded", "storedAt": str(stored)})
 
 
 def _remove_asset(release: dict, name: str) -> bool:

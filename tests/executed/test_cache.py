@@ -1,0 +1,64 @@
+"""The compiler cache. Every job gets a new machine, so the toolchain is installed afresh each time."""
+
+import re
+
+import pytest
+
+from tests.executed.package import packages_of
+from tests.executed.repository import LINUX, SYSTEM, TARGETS, WINDOWS
+from tests.lab import events
+from tests.lab.rocm import Rocm
+
+# The project's main.cpp and 24 kernel files, all compiled as HIP.
+FILES = 25
+
+
+def hits(job):
+    """How many compilations came from the cache, of how many."""
+    calls = re.search(r"Cacheable calls: +\d+ / +(\d+).*\n +Hits: +(\d+)", job.log)
+    assert calls, job.log
+    return int(calls[2]), int(calls[1])
+
+
+@pytest.mark.parametrize("build", [LINUX | {"rocm": "7.14.1"}, WINDOWS | {"rocm": "7.14.1"}], ids=["linux", "windows"])
+def test_a_tag_reuses_the_default_branchs_device_code_after_a_reinstall(hello, lab, build):
+    lab.downloads.wheels(Rocm("7.14.1", "windows" if "windows" in build["os"] else "linux"))
+    hello.configure({"app": build | {"cmake": {"HELLO_KERNELS": FILES - 1}}})
+
+    cold = hello.passes(events.dispatch())
+    warm = hello.passes()
+
+    assert (hits(cold.job("app")), hits(warm.job("app"))) == ((0, FILES), (FILES, FILES))
+    assert packages_of(warm)["app"].targets == TARGETS
+    assert sum("rocm_sdk_core" in url and url.endswith(".whl") for _, url in lab.downloads.requests) == 2
+    assert [ref for ref, _ in lab.github.caches] == ["refs/heads/main"]
+
+
+def test_another_rocm_restores_nothing_and_pruning_keeps_the_newest_of_each(kobold, lab):
+    def build(version):
+        lab.preinstall(Rocm(version))
+        kobold.configure({"linux": SYSTEM | {"rocm": version}}, cache={"prune": True})
+        return kobold.passes(events.dispatch()).job("linux")
+
+    first, same, other = build("7.2.0"), build("7.2.0"), build("7.2.1")
+
+    assert [hits(job)[0] for job in (first, same, other)] == [0, 2, 0]
+    assert "Cache not found" in other.log
+    kept = [re.fullmatch(r"rocm-ccache-ubuntu-24.04-(.+)-\w+-(\d+)-1", key).groups() for _, key in lab.github.caches]
+    assert kept == [("7.2.0", "2"), ("7.2.1", "3")]
+
+
+def test_a_changed_header_is_compiled_again_when_device_code_is_compressed(hello, lab):
+    lab.preinstall(Rocm("7.2.1"))
+    lab.downloads.installer(Rocm("7.1.1"))
+    hello.write("main.cpp", hello.read("main.cpp").replace('#define GREETING "hello"', '#include "greeting.h"'))
+    hello.defaults["flags"] = "--offload-compress"
+    hello.configure({"linux": SYSTEM, "windows": WINDOWS})
+    hello.write("greeting.h", '#define GREETING "hello, before"\n').passes(events.dispatch())
+
+    run = hello.write("greeting.h", '#define GREETING "hello, after"\n').passes(events.dispatch())
+
+    for build, program in (("linux", "bin/hello"), ("windows", "bin/hello.exe")):
+        package = packages_of(run)[build]
+        assert (package.text_in(program, "hello, "), package.targets) == ("hello, after", TARGETS)
+        assert hits(run.job(build)) == (1, 2)

@@ -1,0 +1,141 @@
+"""Text in which every character remembers where it was written."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+
+from gfxmatrix.model.source import SourceFile, Span
+
+# Each of these private-use characters stands for any amount of text that cannot be worked out.
+UNKNOWN = "\ue000"
+# What a caller may or may not give. It is unknown too, except that a default applies to it.
+UNSET = "\ue001"
+HOLES = UNKNOWN + UNSET
+NOWHERE = Span(SourceFile(""))
+_WORD = re.compile(r"\S+")
+
+
+class Text:
+    """A run of pieces: `starts` are their offsets in `chars`, and `spans` their positions.
+
+    A piece as wide as its span can be cut finer. Any other was computed, and all of it has the one position.
+    """
+
+    __slots__ = ("chars", "spans", "starts")
+
+    def __init__(self, chars: str, starts: tuple[int, ...] = (0,), spans: tuple[Span, ...] = (NOWHERE,)) -> None:
+        self.chars, self.starts, self.spans = chars, starts, spans
+
+    @staticmethod
+    def at(chars: str, span: Span) -> "Text":
+        return Text(chars, (0,), (span,))
+
+    @staticmethod
+    def of_file(file: SourceFile) -> "Text":
+        starts, spans, offset = [], [], 0
+        for number, line in enumerate(file.lines, 1):
+            starts.append(offset)
+            spans.append(Span(file, number, 1, len(line) + 2))
+            offset += len(line) + 1
+        return Text(file.text + "\n", tuple(starts), tuple(spans))
+
+    @staticmethod
+    def join(parts: "Iterable[Text]", separator: "Text | None" = None) -> "Text":
+        items = list(parts)
+        if separator is not None:
+            items = [part for item in items for part in (separator, item)][1:]
+        filled = [item for item in items if item.chars]
+        if len(filled) < 2:
+            return (filled or items or [EMPTY])[-1]
+        starts: list[int] = []
+        spans: list[Span] = []
+        offset = 0
+        for item in filled:
+            starts += [start + offset for start in item.starts]
+            spans += item.spans
+            offset += len(item.chars)
+        return Text("".join([item.chars for item in filled]), tuple(starts), tuple(spans))
+
+    def __add__(self, other: "Text") -> "Text":
+        return Text.join((self, other))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Text) and self.chars == other.chars
+
+    def __hash__(self) -> int:
+        return hash(self.chars)
+
+    def __str__(self) -> str:
+        """For messages: an ellipsis stands for what is unknown."""
+        return self.chars.replace(UNKNOWN, "…").replace(UNSET, "…")
+
+    def __repr__(self) -> str:
+        return f"Text({str(self)!r})"
+
+    @property
+    def known(self) -> bool:
+        return UNKNOWN not in self.chars and UNSET not in self.chars
+
+    @property
+    def span(self) -> Span:
+        """Where it starts, up to where it leaves that line or jumps to another place."""
+        first, *others = [span for span in self.spans if span is not NOWHERE] or [NOWHERE]
+        end = first.end
+        for span in others:
+            if span.file is not first.file or span.line != first.line or not 0 <= span.column - end <= 2:
+                break
+            end = span.end
+        end = min(end, len(first.file.lines[first.line - 1]) + 1)
+        return first if end == first.end else Span(first.file, first.line, first.column, max(end, first.column))
+
+    @property
+    def exact_span(self) -> Span | None:
+        """The one stretch of a file that holds exactly this text, so that replacing it changes the value."""
+        span = self.span
+        return span if self.chars and span.text == self.chars else None
+
+    def cut(self, start: int, end: int | None = None) -> "Text":
+        size, starts = len(self.chars), self.starts
+        end = size if end is None or end > size else end
+        if start <= 0 and end == size:
+            return self
+        start = min(start, end)
+        first = max(bisect_right(starts, start) - 1, 0)
+        new_starts, new_spans = [], []
+        for index in range(first, max(bisect_left(starts, end), first + 1)):
+            low, span = starts[index], self.spans[index]
+            high = starts[index + 1] if index + 1 < len(starts) else size
+            if (start > low or end < high) and span.end - span.column == high - low:
+                shift = span.column - low
+                span = Span(span.file, span.line, max(low, start) + shift, min(high, end) + shift)
+            new_starts.append(low - start if low > start else 0)
+            new_spans.append(span)
+        return Text(self.chars[start:end], tuple(new_starts), tuple(new_spans))
+
+    def group(self, match: re.Match[str], group: int | str = 0) -> "Text":
+        """The part that a match against `chars` covers."""
+        return self.cut(*match.span(group)) if match.start(group) >= 0 else EMPTY
+
+    def find_all(self, pattern: re.Pattern[str]) -> "Iterator[Text]":
+        return (self.cut(*match.span()) for match in pattern.finditer(self.chars))
+
+    def words(self) -> "list[Text]":
+        return list(self.find_all(_WORD))
+
+    def split(self, separator: str) -> "list[Text]":
+        parts, start = [], 0
+        for part in self.chars.split(separator):
+            parts.append(self.cut(start, start + len(part)))
+            start += len(part) + len(separator)
+        return parts
+
+    def strip(self, left: str | None = None, right: str | None = None) -> "Text":
+        """Without those characters at each end. None means white space."""
+        return self.cut(len(self.chars) - len(self.chars.lstrip(left)), len(self.chars.rstrip(right)))
+
+    def respelled(self, chars: str) -> "Text":
+        """Other characters from the same place, as a change of case makes."""
+        return Text(chars, self.starts, self.spans) if len(chars) == len(self.chars) else Text.at(chars, self.span)
+
+
+EMPTY = Text("")

@@ -1,0 +1,78 @@
+"""Cheap tests on names and text, which keep files without a HIP build from being parsed."""
+
+import re
+from typing import Literal
+
+from gfxmatrix.model.trace import Shell
+
+Kind = Literal["yaml", "dockerfile", "presets", "markdown", "bash", "pwsh", "cmd"]
+
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("yml", "yaml"), "yaml"),
+    **dict.fromkeys(("sh", "bash", "zsh"), "bash"),
+    **dict.fromkeys(("ps1", "psm1"), "pwsh"),
+    **dict.fromkeys(("bat", "cmd"), "cmd"),
+    **dict.fromkeys(("md", "markdown", "mdx"), "markdown"),
+}
+# Each starts with a literal, which the engine finds much faster than a look-behind.
+_HIP_WORD = re.compile(r"hip(?<![a-z]hip)")
+_AMD_WORD = re.compile(r"amd(?![a-z0-9])")
+_SWITCH = re.compile(
+    r"[_-]d?(?:hip|hipblas|rocm)(?:_enabled?)?(?::bool)?[\"']?=[\"']?(?:on|1|true|yes|y)\b|backend=[\"']?(?:hip|rocm)",
+    re.IGNORECASE,
+)
+_OTHER_BACKEND = re.compile(r"_(?:CUDA|CUBLAS|VULKAN|METAL|SYCL)=")
+_LOCAL_FILE = re.compile(r"\.(?:sh|bash|ps1|bat|cmd)\b|uses: *[\"']?\./([\w./-]{1,200})")
+_PATH_END = re.compile(r"[\w./\\-]+$")
+_SHEBANG = re.compile(r"#![^\n]{0,80}\b(?:(pwsh)|(?:ba|da|z|k)?sh)\b")
+_CMD_SIGN = re.compile(r"(?im)\^$|%[a-z_]\w{2,40}%|^[ \t]{0,40}(?:@echo off|rem |set \"?\w{1,60}=)")
+_PWSH_SIGN = re.compile(
+    r"(?m) `$|\$\{?[eE]nv:|^[ \t]{0,40}\$\w{1,60} *\+?= |\b(?:Invoke|Write|Start|Get|Set|New)-[A-Z][a-z]"
+)
+
+
+def kind_of(path: str) -> Kind | None:
+    name = path.rpartition("/")[2].lower()
+    if kind := _KINDS.get(name.rpartition(".")[2] if "." in name else ""):
+        return kind
+    if name in ("cmakepresets.json", "cmakeuserpresets.json"):
+        return "presets"
+    is_recipe = "dockerfile" in name or "containerfile" in name
+    return "dockerfile" if is_recipe and not name.endswith((".dockerignore", ".j2", ".py", ".in")) else None
+
+
+def mentions_rocm(text: str) -> bool:
+    lowered = text.lower()
+    if any(word in lowered for word in ("rocm", "gfx", "radeon", "amdgpu", "gpu_targets", "therock", "hsa_")):
+        return True
+    return bool(_HIP_WORD.search(lowered) or _AMD_WORD.search(lowered)) or "-dhip" in lowered
+
+
+def turns_hip_on(text: str) -> bool:
+    return _SWITCH.search(text) is not None
+
+
+def builds_only_hip(text: str) -> bool:
+    """Whether a caller gets a HIP build from this script without asking for one by name."""
+    return turns_hip_on(text) and not _OTHER_BACKEND.search(text)
+
+
+def local_references(text: str) -> set[str]:
+    """What look like the paths of scripts, local actions and local workflows."""
+    found = set()
+    for match in _LOCAL_FILE.finditer(text):
+        if match[1]:
+            found.add(match[1])
+        elif stem := _PATH_END.search(text[max(match.start() - 120, 0) : match.start()].rpartition(" ")[2]):
+            found.add((stem[0] + match[0]).replace("\\", "/").lstrip("/"))
+    return found
+
+
+def shebang_shell(text: str) -> Shell | None:
+    match = _SHEBANG.match(text)
+    return None if match is None else "pwsh" if match[1] else "bash"
+
+
+def guess_shell(text: str) -> Shell:
+    """For text that does not say what it is."""
+    return shebang_shell(text) or ("pwsh" if _PWSH_SIGN.search(text) else "cmd" if _CMD_SIGN.search(text) else "bash")

@@ -1,0 +1,337 @@
+"""PowerShell's statements and command arguments. The published tree-sitter grammar rejects plain cmake commands."""
+
+import re
+
+from gfxmatrix.model.text import EMPTY, Text
+from gfxmatrix.model.trace import Quirk
+from gfxmatrix.read_ci.dialects.powershell_values import (
+    LINES,
+    SEPARATORS,
+    SPACE,
+    TYPE,
+    VARIABLE,
+    PowerShellValues,
+    value_of,
+    variable_name,
+)
+from gfxmatrix.read_ci.dialects.scanner import ParseError
+from gfxmatrix.read_ci.syntax import (
+    NOT_KNOWN,
+    UNDECIDED,
+    Argument,
+    Arm,
+    Assign,
+    Block,
+    Chain,
+    Constant,
+    Each,
+    Emit,
+    Expression,
+    Function,
+    Group,
+    If,
+    Operation,
+    Parameters,
+    Part,
+    Pipeline,
+    Redirect,
+    Run,
+    Statement,
+    Stop,
+    Test,
+    Unparsed,
+    Variable,
+    While,
+    call,
+    joined,
+)
+
+_KEYWORD = re.compile(
+    r"(?i)(?::\w+\s+)?(if|foreach|for|while|do|switch|function|filter|param|try|begin|process|end"
+    r"|return|exit|throw|break|continue)(?![\w.-])"
+)
+_ELSE = re.compile(r"(?i)else(if)?\b")
+_HANDLER = re.compile(r"(?i)(catch|finally)\b[^{]{0,400}")
+_LOOP_END = re.compile(r"(?i)(?:while|until)\b")
+_IN = re.compile(r"(?i)\s*in\b")
+_FLAGS = re.compile(r"(?:-\w+\s*)*")
+_ATTRIBUTE = re.compile(r"(?i)\[(?:CmdletBinding|OutputType|Diagnostics)")
+_EXPRESSION_START = re.compile(r"[$(@\"'\[!,{]|-not\b|-join\b|\+\+|-?[0-9]+(?:\.[0-9]+)*(?![\w./\\-])|[0-9]+\.\.")
+_ASSIGNS = re.compile(r"(\+|-|\*|\?\?)?=|\+\+|--")
+_COMMAND_END = re.compile(r"[\n;|)}]|&&|\Z")
+_REDIRECT = re.compile(r"([1-6*]?)(>>?)(&[12])?")
+_BARE = re.compile(r"[^\s;|(){},&'\"`$]+|\$")
+_WORD_END = re.compile(r"[\s;|(){},&]|`[ \t]*\n|\Z")
+_PARAMETER = re.compile(r"-[A-Za-z_?][^\s;|(){},&.\[:'\"`]*")
+_SPLAT = re.compile(r"@(\w+)")
+_FOR_EACH = re.compile(r"(?i)(?:(ForEach-Object|foreach|%)|Where-Object|where|\?)\s*(?:-Process\s*)?\{")
+_REST_OF_LINE = re.compile(r"(?:[^\n`]|`.?)*", re.DOTALL)
+_STOPS = {kind: Stop(kind, EMPTY) for kind in ("return", "exit", "throw", "break", "continue")}
+_ITEM = Variable("$_")
+_MAX_FAULTS = 20
+
+
+def parse_powershell(script: Text) -> Block:
+    return _PowerShell(script).statements("")
+
+
+class _PowerShell(PowerShellValues):
+    _faults = 0
+
+    def statements(self, closing: str) -> Block:
+        found: list[Statement] = []
+        while self.take(SEPARATORS) and self.at < self.end:
+            if closing and self.skip(closing):
+                return tuple(found)
+            start = self.at
+            try:
+                found.append(self.nested(self.statement))
+                if self.at == start:
+                    raise ParseError("a stray bracket")
+            except ParseError:
+                if closing == ")":
+                    raise
+                # Giving up bounds the cost of reading the same text again and again.
+                self._faults += 1
+                self.at = start
+                self.take(_REST_OF_LINE)
+                self.at = self.end if self._faults > _MAX_FAULTS else self.at
+                found.append(Unparsed(self.since(start)))
+        if closing:
+            raise ParseError(f"expected {closing}")
+        return tuple(found)
+
+    def _enclosed(self, brackets: str = "{}") -> Block:
+        self.take(LINES)
+        self.expect(brackets[0])
+        return self.statements(brackets[1])
+
+    def _follows(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        start = self.at
+        self.take(LINES)
+        match = self.take(pattern)
+        self.at = self.at if match else start
+        return match
+
+    def _arm(self, condition: Block, start: int) -> Arm:
+        body = self._enclosed()
+        return Arm(condition, body, self.chars[start : self.at])
+
+    def _condition(self) -> Block:
+        return (Test(value_of(self._enclosed("()"))),)
+
+    def statement(self) -> Statement:
+        if self.sees(_ATTRIBUTE) and self.take(TYPE):
+            return Group(())
+        start = self.at
+        match = self.take(_KEYWORD)
+        if match is None:
+            return self._chain()
+        keyword = match[1].lower()
+        self.take(SPACE)
+        if keyword in _STOPS:
+            value = () if self.sees(_COMMAND_END) else (self._chain(),)
+            stop = Stop(_STOPS[keyword].kind, self.text.group(match, 1))
+            if keyword == "return":
+                return Group((*value, stop))
+            return stop._replace(status=value_of(value)) if value and keyword in ("exit", "throw") else stop
+        if keyword == "if":
+            arms = [self._arm(self._condition(), self.at)]
+            while more := self._follows(_ELSE):
+                arms.append(self._arm(self._condition() if more[1] else (), self.at))
+            return If(tuple(arms))
+        if keyword in ("function", "filter"):
+            name = self.take(_BARE)
+            self.take(LINES)
+            parameters = (self._parameters(),) if self.peek() == "(" else ()
+            body = (*parameters, *self._enclosed())
+            return Function(name[0].lower().rpartition(":")[2] if name else "", body, self.chars[start : self.at])
+        if keyword in ("foreach", "for", "while", "do"):
+            return self._loop(keyword)
+        others = {"param": self._parameters, "switch": self._switch, "try": self._try}
+        return others[keyword]() if keyword in others else Group(self._enclosed())
+
+    def _loop(self, keyword: str) -> Statement:
+        if keyword == "while":
+            return While(self._condition(), self._enclosed())
+        if keyword == "for":
+            return Group((*self._enclosed("()"), While(UNDECIDED, self._enclosed())))
+        if keyword == "do":
+            body = self._enclosed()
+            if self._follows(_LOOP_END):
+                self._condition()
+            return Each("$.do", Constant(0), body)
+        self.expect("(")
+        name = self._follows(VARIABLE)
+        if name is None or not self.take(_IN):
+            raise ParseError("expected a loop variable")
+        return Each(variable_name(name), value_of(self.statements(")")), self._enclosed())
+
+    def _try(self) -> Statement:
+        body = self._enclosed()
+        after: list[Statement] = []
+        silenced = False
+        while handler := self._follows(_HANDLER):
+            arm = self._arm(UNDECIDED, self.at)
+            if handler[1].lower() == "catch":
+                silenced = not re.search(r"(?i)\b(?:throw|exit)\b", arm.source)
+                after.append(If((arm,)))
+            else:
+                after += arm.body
+        return Group((Group(body, "silenced" if silenced else "plain"), *after))
+
+    def _switch(self) -> Statement:
+        flags = (self.take(_FLAGS) or [""])[0].lower()
+        compare = "matches" if "-r" in flags else "like-folded" if "-w" in flags else "filter-equal"
+        subject = Assign("$_", value_of(self._enclosed("()")), self.text.span)
+        self.take(LINES)
+        self.expect("{")
+        arms = []
+        while self.take(SEPARATORS) and not self.skip("}"):
+            start = self.at
+            if self.peek() == "{":
+                condition: Block = (Test(value_of(self._enclosed())),)
+            else:
+                pattern = self._argument()[0]
+                is_default = pattern.written.chars.lower() == "default"
+                condition = () if is_default else (Test(call(compare, _ITEM, pattern.parts[0].value)),)
+            arms.append(self._arm(condition, start))
+        arms.sort(key=lambda arm: not arm.condition)
+        # A loop of one turn, so that `break` leaves it.
+        return Each("$.switch", Constant(0), (subject, If(tuple(arms))))
+
+    def _parameters(self) -> Statement:
+        self.take(LINES)
+        self.expect("(")
+        found: list[tuple[str, Expression | None]] = []
+        while self.take(LINES) and not self.skip(")"):
+            default: Expression | None = None
+            while kind := self._follows(TYPE):
+                default = Constant(False) if kind[1].lower() == "switch" else default
+            name = self._follows(VARIABLE)
+            if name is None:
+                raise ParseError("expected a parameter")
+            if self.take(LINES) and self.skip("="):
+                default = self.expression(commas=False)
+            found.append((variable_name(name), default))
+            self.take(LINES)
+            self.skip(",")
+        return Parameters(tuple(found))
+
+    def _chain(self) -> Statement:
+        first, rest = self._pipeline(), []
+        while (operator := self.peek(2)) in ("&&", "||"):
+            self.at += 2
+            self.take(LINES)
+            rest.append((operator, self._pipeline()))
+        return Chain(first, tuple(rest)) if rest else first
+
+    def _pipeline(self) -> Statement:
+        stages = [self._expression_statement() if self.sees(_EXPRESSION_START) else self._command()]
+        while self.take(SPACE) and self.peek(2) != "||" and self.skip("|"):
+            self.take(LINES)
+            if each := self.take(_FOR_EACH):
+                body = self.statements("}")
+                body = body if each[1] else (If((Arm((Test(value_of(body)),), (Emit(_ITEM),)),)),)
+                stages.append(Each("$_", call("input"), body))
+            else:
+                stages.append(self._command())
+        return stages[0] if len(stages) == 1 else Pipeline(tuple(stages))
+
+    def _expression_statement(self) -> Statement:
+        start = self.at
+        target = self.expression()
+        written = self.since(start).strip()
+        operator = self.take(_ASSIGNS)
+        if operator is None:
+            return self._redirected(Emit(target))
+        value: Expression = NOT_KNOWN
+        if operator[0].endswith("="):
+            self.take(LINES)
+            value = value_of((self.nested(self.statement),))
+            if operator[1]:
+                value = call({"+": "plus", "??": "default"}.get(operator[1], "unknown"), target, value)
+        return _assignment(target, value, written)
+
+    def _redirected(self, statement: Statement) -> Statement:
+        while self.take(SPACE) and (redirect := self.take(_REDIRECT)):
+            if not redirect[3]:
+                self.take(SPACE)
+                target = self._argument()[0].parts[0].value
+                if redirect[1] in ("", "1", "*"):
+                    statement = Redirect(statement, "append" if redirect[2] == ">>" else "write", target)
+        return statement
+
+    def _command(self) -> Statement:
+        if self.skip("&") and self.take(SPACE) and self.peek() == "{":
+            return Group(self._enclosed())
+        arguments: list[Argument] = []
+        redirected: Statement = Group(())
+        while self.take(SPACE) and not self.sees(_COMMAND_END):
+            if self.sees(_REDIRECT):
+                redirected = self._redirected(redirected)
+            elif not self.skip("&") and not self.skip("--% "):
+                arguments += self._argument()
+        is_split = self.peek() == ";" and self.peek(2)[1:].isalnum()
+        run = Run(tuple(arguments), (), self.text.cut(self.at, self.at + 1).span if is_split else None)
+        return redirected._replace(body=run) if isinstance(redirected, Redirect) else run
+
+    def _argument(self) -> list[Argument]:
+        start = self.at
+        if splat := self.take(_SPLAT):
+            name = "@" if splat[1].lower() == "args" else f"${splat[1].lower()}"
+            return [Argument((Part(call("splat", Variable(name))),), self.since(start))]
+        head = self.take(_PARAMETER)
+        parts: list[Expression] = [Constant(self.since(start))] if head else []
+        quirk: Quirk = "unexpanded" if head and "$" in head[0] else ""
+        if head and self.peek() == "." and "=" in head[0]:
+            rest = self._argument()
+            return [Argument((Part(parts[0]),), self.since(start), False, quirk or "split"), *rest]
+        quirk = quirk or ("comma" if head and self.peek() == "," else "")
+        items = [self._bare(parts)]
+        while self.peek() == "," or (not head and self._comma_follows()):
+            self.skip(",")
+            self.take(LINES)
+            items.append(self._bare([]))
+        written = self.since(start)
+        # A program gets a,b as one word, and a cmdlet gets a list.
+        value = items[0] if len(items) == 1 else call("comma-list", *items)
+        return [Argument((Part(value),), written, '"' in written.chars or "'" in written.chars, quirk)]
+
+    def _comma_follows(self) -> bool:
+        return self.chars[self.at : self.at + 40].lstrip(" ").startswith(",") and bool(self.take(SPACE))
+
+    def _bare(self, parts: list[Expression]) -> Expression:
+        start = self.at
+        if not parts and (self.sees(VARIABLE) or self.peek(2) in ("$(", "@(", "@{", '@"', "@'") or self.peek() in "({"):
+            parts.append(self.postfix(self.nested(self.primary)))
+            if self.sees(_WORD_END):
+                return parts[0]
+        while not self.sees(_WORD_END):
+            piece = self.at
+            if self.peek() in "'\"":
+                parts.append(self.string())
+                if piece == start and len(parts) == 1:
+                    return self.postfix(parts[0])
+            elif embedded := self.embedded():
+                parts.append(embedded)
+            else:
+                self.take(_BARE)
+                parts.append(Constant(self.since(piece)))
+        if not parts:
+            raise ParseError("expected an argument")
+        return joined(parts)
+
+
+def _assignment(target: Expression, value: Expression, written: Text) -> Statement:
+    while isinstance(target, Operation) and target.name in ("member", "property"):
+        target, value = target.operands[0], call("store", *target.operands, value)
+    if isinstance(target, Variable):
+        shared = written.chars.lower().startswith(("$script:", "$global:"))
+        is_own = target.name.startswith(("$", "@"))
+        return Assign(target.name, value, written.span, "export" if not is_own else "" if shared else "local")
+    if isinstance(target, Operation) and target.name == "list":
+        items = (call("member", Variable("$.list"), Constant(index)) for index in range(len(target.operands)))
+        each = (_assignment(name, item, written) for name, item in zip(target.operands, items, strict=True))
+        return Group((Assign("$.list", value, written.span), *each))
+    return Assign("$null", value, written.span)

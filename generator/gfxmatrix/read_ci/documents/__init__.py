@@ -1,0 +1,1 @@
+"""The kinds of file that hold scripts. Each sets the evaluator up and makes traces."""

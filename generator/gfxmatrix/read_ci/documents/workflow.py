@@ -1,0 +1,197 @@
+"""Workflows and composite actions: one trace for each row of each job that may have to do with ROCm."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from gfxmatrix.model.source import SourceFile, Span
+from gfxmatrix.model.text import EMPTY, UNKNOWN, Text
+from gfxmatrix.model.trace import WORKSPACE, Platform, Trace
+from gfxmatrix.read_ci import clues
+from gfxmatrix.read_ci.documents.contexts import Contexts, Table, open_table
+from gfxmatrix.read_ci.documents.matrix_rows import matrix_rows
+from gfxmatrix.read_ci.documents.steps import RUNNER_TEMP, Steps, declared_inputs, read_env
+from gfxmatrix.read_ci.documents.yaml_values import all_text, below, load_yaml
+from gfxmatrix.read_ci.evaluate.machine import Machine
+from gfxmatrix.read_ci.limits import MAX_CALL_DEPTH, UnreadableFileError
+from gfxmatrix.read_ci.project import Project
+from gfxmatrix.read_ci.values import OPAQUE, Value, as_list, as_text, merge
+from gfxmatrix.yaml_text.tree import Node
+
+_PLATFORMS: dict[Platform, re.Pattern[str]] = {
+    "windows": re.compile(r"(?i)windows|(?<![a-z])win(?![a-z])"),
+    "linux": re.compile(r"(?i)linux|ubuntu|debian|fedora|rhel"),
+    "macos": re.compile(r"(?i)macos"),
+}
+_HOSTED = re.compile(r"(?i)(?:ubuntu|windows|macos)-(?:latest|slim|[0-9])")
+_PUBLISHES = re.compile(
+    r"gh release (?:create|upload)|action-gh-release|[\w-]/[\w-]{0,30}release[\w-]{0,30}@|uploadReleaseAsset"
+    r"|pypi-publish|twine upload|npm publish|docker push"
+)
+_UPLOADS = ("actions/upload-artifact",)
+
+
+class Call(NamedTuple):
+    inputs: Table
+    span: Span
+    publishes: bool
+    # The workflows that are being read already.
+    paths: tuple[str, ...]
+
+
+def read_yaml(project: Project, file: SourceFile) -> tuple[list[Trace], bool]:
+    """The traces, and whether the file runs only when another calls it."""
+    root = load_yaml(file)
+    if "jobs" in root.fields:
+        triggers = below(root, "on")
+        names = {triggers.text, *triggers.fields, *(item.text for item in triggers.items)} - {""}
+        return list(_Workflow(project, root, None).traces()), names == {"workflow_call"}
+    steps = below(root, "runs", "steps")
+    if not steps.items:
+        return [], False
+    machine = Machine(project, None, "anything")
+    contexts = Contexts(machine, {"runner": open_table(), "matrix": open_table()}, lambda _: OPAQUE, set())
+    Steps(machine, contexts, {}, {}).run_action(root, None)
+    return [machine.recorder.trace(kind="action", name=file.path, span=root.keys["runs"], platform=None)], True
+
+
+def _platform(*hints: str) -> Platform | None:
+    """From the first hint that names exactly one system."""
+    named = ([name for name, sign in _PLATFORMS.items() if sign.search(hint)] for hint in hints)
+    return next((names[0] for names in named if len(names) == 1), None)
+
+
+class _Workflow:
+    def __init__(self, project: Project, root: Node, call: Call | None) -> None:
+        self._project, self._root, self._call = project, root, call
+        self._jobs = below(root, "jobs")
+        self._paths = (*(call.paths if call else ()), root.span.file.path)
+        self._done: dict[str, list[Trace]] = {}
+        self._outputs: dict[str, list[Table]] = {}
+
+    @cached_property
+    def _publishes(self) -> bool:
+        return bool(_PUBLISHES.search(self._root.span.file.text)) or (self._call is not None and self._call.publishes)
+
+    @cached_property
+    def _tables(self) -> Table:
+        contexts = Contexts(Machine(self._project, None, "anything"), {}, lambda _: OPAQUE, set())
+        dispatched, called = (
+            below(self._root, "on", kind, "inputs") for kind in ("workflow_dispatch", "workflow_call")
+        )
+        inputs = declared_inputs(contexts, called, self._call.inputs if self._call else None)
+        inputs |= {} if self._call else declared_inputs(contexts, dispatched, None)
+        event = open_table(inputs=open_table() if self._call else {name: as_text(v) for name, v in inputs.items()})
+        return {"inputs": inputs, "github": open_table(workspace=Text(WORKSPACE), event=event)}
+
+    def traces(self) -> Iterator[Trace]:
+        shared = all_text(below(self._root, "env")) + all_text(below(self._root, "on", "workflow_dispatch"))
+        given = as_text(tuple(self._call.inputs.values())).chars if self._call else ""
+        concerns_all = clues.turns_hip_on(shared.replace("\n", "=")) or clues.mentions_rocm(given)
+        for name, job in self._jobs.fields.items():
+            text = all_text(job)
+            is_computed = "needs." in all_text(below(job, "strategy"))
+            if concerns_all or is_computed or "uses" in job.fields or self._project.leads_to_rocm(text):
+                yield from self._job(name)
+
+    def _outputs_of(self, name: str) -> Value:
+        if name not in self._jobs.fields:
+            return OPAQUE
+        self._job(name)
+        rows = self._outputs.get(name)
+        return {key: merge([row[key] for row in rows]) for key in rows[0]} if rows else OPAQUE
+
+    def _job(self, name: str) -> list[Trace]:
+        if name not in self._done:
+            # Set first, since jobs may need one another in a circle.
+            self._done[name] = []
+            job, planner = self._jobs.fields[name], Machine(self._project, None, "anything")
+            # A job that an input has to ask for is still read, unless the caller in view does not ask.
+            gate = Contexts(planner, self._tables if self._call else {}, lambda _: OPAQUE, set())
+            if gate.holds(below(job, "if")) is not False and self._may_matter(job):
+                matrix = below(job, "strategy", "matrix")
+                values = Contexts(planner, self._tables, self._outputs_of, set()).value(matrix)
+                rows = matrix_rows(values, matrix.span, planner.budget)
+                keys = {key.lower() for row in rows for key in row}
+                self._done[name] = [trace for row in rows for trace in self._row(name, job, row, keys)]
+        return self._done[name]
+
+    def _callee(self, job: Node) -> SourceFile | None:
+        uses = below(job, "uses").text
+        file = self._project.source(uses) if uses.startswith("./") and len(self._paths) < MAX_CALL_DEPTH else None
+        return None if file is None or file.path in self._paths else file
+
+    def _may_matter(self, job: Node) -> bool:
+        if "uses" not in job.fields:
+            return True
+        callee = self._callee(job)
+        return callee is not None and (self._project.leads_to_rocm(callee.text) or clues.mentions_rocm(all_text(job)))
+
+    def _row(self, name: str, job: Node, row: Table, keys: set[str]) -> Iterator[Trace]:
+        machine = Machine(self._project, None, "nothing")
+        contexts = Contexts(machine, self._tables | {"matrix": row}, self._outputs_of, keys)
+        if callee := self._callee(job):
+            yield from self._called(callee, job, contexts, machine)
+            return
+        runner, image = self._place(job, contexts)
+        labels = " ".join(label.chars for label in runner)
+        unsure = () if all(label.known for label in runner) else (all_text(below(job, "runs-on")),)
+        machine.platform = "linux" if image else _platform(labels, *unsure)
+        machine.image = image
+        if image or not _HOSTED.match(labels):
+            machine.distrust()
+        if UNKNOWN in row:
+            machine.recorder.gap("matrix", "the matrix is made at run time", below(job, "strategy", "matrix").span)
+        system = Text(machine.platform.title()) if machine.platform else OPAQUE
+        contexts = contexts.changed(runner=open_table(os=system, temp=RUNNER_TEMP))
+        env: Table = {}
+        for node in (below(job, "container", "env"), below(self._root, "env"), below(job, "env")):
+            env |= read_env(machine, contexts.changed(env=dict(env)), node)
+        defaults = below(self._root, "defaults", "run").fields | below(job, "defaults", "run").fields
+        steps = Steps(machine, contexts, env, defaults)
+        steps.run(below(job, "steps"))
+        outputs = {key: steps.contexts().text(node) for key, node in below(job, "outputs").fields.items()}
+        self._outputs.setdefault(name, []).append(dict(outputs))
+        uploaded = any(action.name in _UPLOADS for action in machine.recorder.actions)
+        yield machine.recorder.trace(
+            kind="job",
+            name=name,
+            span=self._jobs.keys[name],
+            platform=machine.platform,
+            runner=runner,
+            image=image,
+            row={key: as_text(value) for key, value in row.items() if key != UNKNOWN},
+            timeout=contexts.optional(below(job, "timeout-minutes")),
+            uploaded=uploaded,
+            published=self._published(machine, uploaded),
+            caller=self._call and self._call.span,
+        )
+
+    @staticmethod
+    def _place(job: Node, contexts: Contexts) -> tuple[tuple[Text, ...], Text | None]:
+        runner, container = contexts.value(below(job, "runs-on")), contexts.value(below(job, "container"))
+        if isinstance(runner, dict):
+            runner = (*as_list(runner.get("group")), *as_list(runner.get("labels")))
+        image = as_text(container.get("image") if isinstance(container, dict) else container)
+        return tuple(map(as_text, as_list(runner))), None if image == EMPTY else image
+
+    def _published(self, machine: Machine, uploaded: bool) -> bool | None:
+        lines = [f"{action.name}@" for action in machine.recorder.actions]
+        lines += [" ".join((command.program, *command.arguments[:2])) for command in machine.recorder.commands]
+        if any(map(_PUBLISHES.search, lines)) or (uploaded and self._publishes):
+            return True
+        return None if uploaded and self._call is None and "workflow_call" in self._root.span.file.text else False
+
+    def _called(self, callee: SourceFile, job: Node, contexts: Contexts, machine: Machine) -> Iterator[Trace]:
+        inputs = {key.lower(): contexts.value(node) for key, node in below(job, "with").fields.items()}
+        machine.budget.spend(len(callee.text) // 128)
+        try:
+            root = load_yaml(callee)
+        except UnreadableFileError as error:
+            self._project.report(callee.path, error)
+            return
+        call = Call(inputs, job.fields["uses"].span, self._publishes, self._paths)
+        for trace in _Workflow(self._project, root, call).traces():
+            yield replace(trace, undefined_keys=(*machine.recorder.undefined_keys, *trace.undefined_keys))

@@ -1,0 +1,105 @@
+"""The PowerShell commands that move values about."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from gfxmatrix.model.text import Text
+from gfxmatrix.read_ci.dialects.json_text import to_json
+from gfxmatrix.read_ci.evaluate.builtins import change_directory, pop_directory, push_directory
+from gfxmatrix.read_ci.evaluate.filters import cat
+from gfxmatrix.read_ci.evaluate.operations import apply
+from gfxmatrix.read_ci.evaluate.status import Status
+from gfxmatrix.read_ci.evaluate.text_operations import basename, dirname
+from gfxmatrix.read_ci.values import OPAQUE, Value, as_list, as_text
+
+if TYPE_CHECKING:
+    from gfxmatrix.read_ci.evaluate.machine import Machine
+
+Cmdlet = Callable[["Machine", list[Value]], Status | None]
+_SWITCHES = ("append", "force", "nonewline", "compress", "leaf", "parent", "raw", "resolve", "passthru", "asarray")
+_ALIASES = {"filepath": "path", "literalpath": "path", "inputobject": "value"}
+
+
+def _bind(arguments: list[Value], *positional: str) -> dict[str, Value]:
+    bound: dict[str, Value] = {}
+    loose, pending = [], arguments[::-1]
+    while pending:
+        item = pending.pop()
+        name = item.chars.lower() if isinstance(item, Text) else ""
+        if name[:1] == "-" and name[1:].isalpha():
+            bound[_ALIASES.get(name[1:], name[1:])] = True if name[1:] in _SWITCHES or not pending else pending.pop()
+        else:
+            loose.append(item)
+    return dict(zip([name for name in positional if name not in bound], loose, strict=False)) | bound
+
+
+def _piped(machine: "Machine", bound: dict[str, Value]) -> Value:
+    if "value" in bound:
+        return bound["value"]
+    return OPAQUE if machine.input is None else machine.input[0] if len(machine.input) == 1 else tuple(machine.input)
+
+
+def _emit(machine: "Machine", value: Value) -> None:
+    if machine.output is not None:
+        machine.output += as_list(value)
+
+
+def _writer(appends: bool) -> Cmdlet:
+    def write(machine: "Machine", arguments: list[Value]) -> None:
+        bound = _bind(arguments, "path", "value")
+        content = machine.stream_text(as_list(_piped(machine, bound)))
+        machine.write_file(as_text(bound.get("path")), content, append=appends or "append" in bound)
+
+    return write
+
+
+def _with_path(function: Callable[["Machine", list[Text]], None]) -> Cmdlet:
+    return lambda machine, arguments: function(machine, [as_text(_bind(arguments, "path").get("path", OPAQUE))])
+
+
+def _join_path(machine: "Machine", arguments: list[Value]) -> None:
+    names = ("path", "childpath", "additionalchildpath", "more")
+    bound = _bind(arguments, *names)
+    _emit(machine, Text.join((as_text(bound[name]) for name in names if name in bound), Text("/")))
+
+
+def _split_path(machine: "Machine", arguments: list[Value]) -> None:
+    bound = _bind(arguments, "path")
+    _emit(machine, (basename if "leaf" in bound else dirname)(bound.get("path", _piped(machine, bound))))
+
+
+def _resolve(machine: "Machine", arguments: list[Value]) -> None:
+    path = as_text(_bind(arguments, "path").get("path", OPAQUE))
+    _emit(machine, Text.join(machine.absolute(path).split("*"), OPAQUE))
+
+
+def _set_item(machine: "Machine", arguments: list[Value]) -> None:
+    bound = _bind(arguments, "path", "value")
+    path = as_text(bound.get("path"))
+    if path.chars.lower().startswith("env:") and path.known:
+        machine.set(path.chars[4:].lstrip("\\/"), bound.get("value"), path.span, export=True)
+    else:
+        machine.distrust()
+
+
+CMDLETS: dict[str, Cmdlet] = {
+    **dict.fromkeys(
+        ("echo", "write-output"),
+        lambda machine, arguments: _emit(machine, apply("flatten", *arguments)),
+    ),
+    **dict.fromkeys(("out-file", "set-content", "tee-object"), _writer(appends=False)),
+    "add-content": _writer(appends=True),
+    "get-content": _with_path(cat),
+    **dict.fromkeys(("cd", "set-location"), _with_path(change_directory)),
+    "push-location": _with_path(push_directory),
+    "pop-location": pop_directory,
+    "get-location": lambda machine, _: _emit(machine, machine.directory),
+    "join-path": _join_path,
+    "split-path": _split_path,
+    **dict.fromkeys(("resolve-path", "get-item", "convert-path", "new-item"), _resolve),
+    "set-item": _set_item,
+    "convertto-json": lambda machine, arguments: _emit(machine, to_json(_piped(machine, _bind(arguments, "value")))),
+    "convertfrom-json": lambda machine, arguments: _emit(
+        machine, apply("from-json", _piped(machine, _bind(arguments, "value")))
+    ),
+}

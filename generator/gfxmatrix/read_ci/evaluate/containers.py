@@ -1,0 +1,79 @@
+"""`docker run` and `docker exec`: the same files, in another image and with another environment."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from gfxmatrix.model.text import Text
+from gfxmatrix.model.trace import Word
+from gfxmatrix.read_ci.evaluate.state import Container
+from gfxmatrix.read_ci.evaluate.status import Status
+from gfxmatrix.read_ci.values import OPAQUE, Value, is_opaque
+
+if TYPE_CHECKING:
+    from gfxmatrix.read_ci.evaluate.machine import Machine
+
+_SWITCH = re.compile(r"-[itdPq]+|--(?:rm|detach|init|interactive|tty|privileged|read-only|quiet|no-healthcheck)")
+
+
+def _options(words: list[Word]) -> tuple[list[tuple[str, Text]], list[Word]]:
+    """The options with their values, and what follows them."""
+    options, index = [], 0
+    while index < len(words):
+        text = words[index].text
+        following = words[index + 1].text.chars if index + 1 < len(words) else ""
+        name, equals, _ = text.chars.partition("=")
+        if is_opaque(text) and (following.startswith("-") or (":" in following and " " not in following)):
+            options.append(("--env-file", text))
+        elif not name.startswith("-"):
+            break
+        elif equals:
+            options.append((name, text.cut(len(name) + 1)))
+        elif not _SWITCH.fullmatch(name) and (name.startswith("--") or len(name) == 2):
+            index += 1
+            options += [(name, word.text) for word in words[index : index + 1]]
+        index += 1
+    return options, words[index:]
+
+
+@contextmanager
+def inside(machine: "Machine", container: Container, environment: dict[str, Value]) -> Iterator[None]:
+    platform, machine.platform = machine.platform, machine.platform if machine.platform == "windows" else "linux"
+    with machine.process(container.environment | environment):
+        machine.image, machine.shell = container.image, "bash"
+        machine.distrust()
+        yield
+    machine.platform = platform
+
+
+def last_container(machine: "Machine") -> Container:
+    return next(reversed(machine.containers.values()), Container(OPAQUE, {}))
+
+
+def run_in_container(machine: "Machine", words: list[Word], run: Callable[[list[Word]], Status]) -> Status | None:
+    words = words[2:] if len(words) > 1 and words[1].text.chars == "container" else words[1:]
+    verb = words[0].text.chars if words else ""
+    options, rest = _options(words[1:])
+    if verb not in ("run", "create", "exec") or not rest:
+        return None
+    environment: dict[str, Value] = {}
+    for option, value in options:
+        name, equals, _ = value.chars.partition("=")
+        if option in ("-e", "--env"):
+            environment[name] = value.cut(len(name) + 1) if equals else machine.get(name)
+    given, command = dict(options), rest[1:]
+    if verb == "exec":
+        container = machine.containers.get(rest[0].text.chars) or last_container(machine)
+    else:
+        container = machine.containers[given.get("--name", OPAQUE).chars] = Container(rest[0].text, environment)
+        if (entry := given.get("--entrypoint")) and entry.chars:
+            command = [Word(entry, entry), *command]
+    if not command:
+        return None
+    with inside(machine, container, environment):
+        machine.outside = "anything" if "--env-file" in given else machine.outside
+        if directory := given.get("-w") or given.get("--workdir"):
+            machine.set("PWD", directory)
+        run(command)
+    return Status.LIKELY

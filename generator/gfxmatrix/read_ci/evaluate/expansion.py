@@ -1,0 +1,192 @@
+"""Works out expressions, and turns a command's arguments into the words that its program gets."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from gfxmatrix.model.text import UNSET, Text
+from gfxmatrix.model.trace import Word
+from gfxmatrix.read_ci.evaluate.methods import call_method
+from gfxmatrix.read_ci.evaluate.operations import apply
+from gfxmatrix.read_ci.evaluate.text_operations import search
+from gfxmatrix.read_ci.syntax import Argument, Constant, Expression, Operation, Output, Variable
+from gfxmatrix.read_ci.values import OPAQUE, Value, as_list, as_text, truth, weight
+
+if TYPE_CHECKING:
+    from gfxmatrix.read_ci.evaluate.machine import Machine
+
+_WINDOWS_WORD = re.compile(r'(?:\\"|"(?:\\"(?!\s|$)|[^"])*"?|[^\s"])+')
+_WINDOWS_QUOTE = re.compile(r'\\"(?!$)|"')
+_COMPARISONS = frozenset({"equal", "equal-folded", "filter-equal", "filter-unequal", "like", "like-folded", "has-item"})
+_SELECTIONS = frozenset({"first", "index", "member", "property"})
+
+
+def evaluate(machine: "Machine", expression: Expression) -> Value:
+    if isinstance(expression, Constant):
+        return expression.value
+    if isinstance(expression, Variable):
+        return machine.get(expression.name)
+    if isinstance(expression, Output):
+        return _output(machine, expression)
+    name = expression.name
+    if name in _WITH_STATE:
+        value = _WITH_STATE[name](machine, expression)
+    else:
+        value = apply(name, *[evaluate(machine, operand) for operand in expression.operands])
+    if name in _COMPARISONS:
+        machine.probed.clear()
+    if name not in _SELECTIONS:
+        machine.budget.spend(weight(value) // 256)
+    return value
+
+
+def _output(machine: "Machine", output: Output) -> Value:
+    printed = machine.capture(partial(machine.in_subshell, output.body))[0]
+    if machine.shell == "pwsh":
+        return printed[0] if len(printed) == 1 else tuple(printed) or None
+    text = machine.stream_text(printed).strip("", "\n")
+    machine.budget.spend(weight(text) // 256)
+    return text
+
+
+def _default(machine: "Machine", operation: Operation) -> Value:
+    value = evaluate(machine, operation.operands[0])
+    answer = truth(value)
+    if answer:
+        return value
+    other = evaluate(machine, operation.operands[1])
+    return other if answer is False or as_text(value).chars == UNSET else True if other is True else OPAQUE
+
+
+def _name(machine: "Machine", operation: Operation) -> str:
+    return as_text(evaluate(machine, operation.operands[0])).chars
+
+
+def _set(machine: "Machine", operation: Operation) -> Value:
+    value = evaluate(machine, operation.operands[1])
+    machine.set(_name(machine, operation), value, operation.span)
+    return value
+
+
+def _own(machine: "Machine", operation: Operation) -> Value:
+    """What a script appends to. It means one that it has not set to start empty."""
+    return machine.variables.get(_name(machine, operation))
+
+
+def _indirect(machine: "Machine", operation: Operation) -> Value:
+    name = _name(machine, operation)
+    return machine.get(name) if name.isidentifier() else OPAQUE
+
+
+def _matches(machine: "Machine", operation: Operation) -> Value:
+    subject, pattern, *_ = (*(evaluate(machine, operand) for operand in operation.operands), OPAQUE)
+    groups = None if isinstance(subject, tuple) else search(subject, pattern, fold=machine.shell == "pwsh")
+    machine.set("$matches", OPAQUE if groups is None else groups)
+    machine.probed.clear()
+    return OPAQUE if groups is None else bool(groups)
+
+
+def _flat_map(machine: "Machine", operation: Operation) -> Value:
+    name, results = _name(machine, operation), list[Value]()
+    items, outer = as_list(evaluate(machine, operation.operands[1])), machine.variables.get(name)
+    for item in items:
+        machine.budget.spend()
+        machine.variables[name] = item
+        results += as_list(evaluate(machine, operation.operands[2]))
+    machine.variables[name] = outer
+    return tuple(results)
+
+
+def _word(machine: "Machine", operation: Operation) -> Value:
+    parts = (
+        (part.operands[0], True) if isinstance(part, Operation) and part.name == "splits" else (part, False)
+        for part in operation.operands
+    )
+    return tuple(_fields(machine, parts))
+
+
+def _fields(machine: "Machine", parts: Iterable[tuple[Expression, bool]]) -> list[Text]:
+    """Bash's rule: a list gives a word for each item, and an unquoted value one for each run between separators."""
+    done: list[Text] = []
+    current: list[Text] = []
+    for expression, splits in parts:
+        value = evaluate(machine, expression)
+        pieces = [as_text(item) for item in value] if isinstance(value, tuple) else [as_text(value)]
+        if splits:
+            separators = as_text(machine.variables.get("IFS") or Text(" \t\n")).chars or "\0"
+            pieces = [piece for whole in pieces for piece in split_at(whole, separators)]
+        for index, piece in enumerate(pieces):
+            if index and current:
+                done.append(Text.join(current))
+                current = []
+            if piece.chars or not splits:
+                current.append(piece)
+    return [*done, Text.join(current)] if current else done
+
+
+def split_at(text: Text, separators: str) -> list[Text]:
+    unified = text.chars.translate(dict.fromkeys(map(ord, separators), "\0"))
+    pieces, start = [], 0
+    for piece in unified.split("\0"):
+        pieces.append(text.cut(start, start + len(piece)))
+        start += len(piece) + 1
+    return pieces
+
+
+def windows_words(line: Text, written: Text) -> list[Word]:
+    words = []
+    for word in line.find_all(_WINDOWS_WORD):
+        parts, start = [], 0
+        for quote in _WINDOWS_QUOTE.finditer(word.chars):
+            parts.append(word.cut(start, quote.start()))
+            start = quote.start() + 1
+        words.append(Word(Text.join([*parts, word.cut(start)]), word if word.known else written, bool(parts)))
+    return words
+
+
+def expand(machine: "Machine", arguments: Iterable[Argument]) -> tuple[list[Word], list[Value]]:
+    """The words, and the values that a function gets. In PowerShell those may be lists."""
+    words: list[Word] = []
+    values: list[Value] = []
+    for argument in arguments:
+        if machine.shell == "bash":
+            texts = _fields(machine, argument.parts)
+            values += texts
+        elif machine.shell == "cmd":
+            found = windows_words(as_text(evaluate(machine, argument.parts[0].value)), argument.written)
+            words += found
+            values += [word.text for word in found]
+            continue
+        else:
+            source = argument.parts[0].value
+            value, kind = evaluate(machine, source), source.name if isinstance(source, Operation) else ""
+            values += as_list(value) if kind == "splat" else [value]
+            is_program = bool(words) and "-" not in words[0].text.chars
+            texts = [as_text(value, Text(","))] if kind == "comma-list" and is_program else _flattened(value)
+        words += [Word(text, argument.written, argument.quoted, argument.quirk) for text in texts]
+    machine.budget.spend(len(words) // 8)
+    return words, values
+
+
+def _flattened(value: Value) -> list[Text]:
+    return (
+        [text for item in value for text in _flattened(item)]
+        if isinstance(value, tuple)
+        else [as_text(item) for item in as_list(value)]
+    )
+
+
+_WITH_STATE: dict[str, Callable[["Machine", Operation], Value]] = {
+    "default": _default,
+    "set": _set,
+    "own": _own,
+    "variable": _indirect,
+    "matches": _matches,
+    "flat-map": _flat_map,
+    "word": _word,
+    "input": lambda machine, _: OPAQUE if machine.input is None else tuple(machine.input),
+    "method": lambda machine, operation: call_method(
+        machine, operation, [evaluate(machine, operand) for operand in operation.operands]
+    ),
+}

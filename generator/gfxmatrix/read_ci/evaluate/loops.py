@@ -1,0 +1,54 @@
+"""Loops. One whose turns cannot be counted is read once, as something that may not happen."""
+
+from typing import TYPE_CHECKING
+
+from gfxmatrix.read_ci.evaluate.expansion import evaluate
+from gfxmatrix.read_ci.evaluate.status import Status
+from gfxmatrix.read_ci.limits import MAX_ITERATIONS
+from gfxmatrix.read_ci.syntax import ARGUMENTS, Block, Each, While
+from gfxmatrix.read_ci.values import NOT_GIVEN, OPAQUE, as_list, is_opaque
+
+if TYPE_CHECKING:
+    from gfxmatrix.read_ci.evaluate.machine import Machine
+
+
+def _keeps_defaults(machine: "Machine", loop: Each | While) -> bool:
+    """A script that nobody in view calls is read as if it were given no options."""
+    return loop.over_arguments and machine.variables.get(ARGUMENTS) == NOT_GIVEN and not machine.exploring
+
+
+def _turn(machine: "Machine", body: Block, certain: bool) -> None:
+    since = len(machine.parked)
+    if certain:
+        machine.run(body)
+    else:
+        machine.branch([lambda: machine.run(body), lambda: None])
+    machine.land("continue", since=since)
+
+
+def run_each(machine: "Machine", loop: Each) -> None:
+    if _keeps_defaults(machine, loop):
+        return
+    items, since = as_list(evaluate(machine, loop.items)), len(machine.parked)
+    for item in items if len(items) <= MAX_ITERATIONS else (OPAQUE,):
+        machine.set(loop.name, item)
+        _turn(machine, loop.body, not is_opaque(item))
+        if machine.flow:
+            break
+    machine.land("break", since=since)
+
+
+def run_while(machine: "Machine", loop: While) -> None:
+    if _keeps_defaults(machine, loop):
+        return
+    since = len(machine.parked)
+    for turn in range(MAX_ITERATIONS + 1):
+        status = machine.run(loop.condition)
+        if status is Status.NO:
+            break
+        certain = status is Status.YES and turn < MAX_ITERATIONS
+        _turn(machine, loop.body, certain)
+        # Once a turn may have left the loop, as a retry does, more of them add nothing.
+        if machine.flow or not certain or len(machine.parked) > since:
+            break
+    machine.land("break", since=since)

@@ -1,0 +1,66 @@
+"""The only way to the disk. Paths are relative to the project's root, with forward slashes."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Protocol
+
+# Other people's code and build output, which a walk leaves out.
+_SKIPPED = frozenset({".git", "node_modules", "site-packages", "__pycache__", "CMakeFiles", "_deps", ".tox"})
+_FOREIGN_SIGNS = frozenset({".git", "pyvenv.cfg", "CMakeCache.txt"})
+
+
+class Files(Protocol):
+    def read(self, path: str, limit: int) -> bytes | None:
+        """At most `limit` bytes, or None when there is no such file. Raises OSError when it cannot be read."""
+
+    def walk(self, folder: str) -> Iterator[str] | None:
+        """Every file below a folder, or None when it is not one. The root is `.`."""
+
+
+def inside(path: str) -> str | None:
+    """The path in its normal form, unless it leads out of the project."""
+    normal = posixpath.normpath(path)
+    return None if normal.startswith(("/", "../")) or normal == ".." or "\0" in normal else normal
+
+
+class DiskFiles:
+    def __init__(self, root: Path) -> None:
+        self._root = root.resolve()
+
+    def _place(self, path: str) -> Path | None:
+        try:
+            place = (self._root / path).resolve(strict=True)
+        except (OSError, ValueError, RuntimeError):
+            return None
+        return place if place.is_relative_to(self._root) else None
+
+    def read(self, path: str, limit: int) -> bytes | None:
+        place = self._place(path)
+        if place is None or not place.is_file():
+            return None
+        with place.open("rb") as file:
+            return file.read(min(limit, place.stat().st_size))
+
+    def walk(self, folder: str) -> Iterator[str] | None:
+        place = self._place(folder)
+        return self._below(place, "" if folder == "." else f"{folder}/") if place and place.is_dir() else None
+
+    @staticmethod
+    def _below(top: Path, prefix: str) -> Iterator[str]:
+        pending = [(str(top), prefix)]
+        while pending:
+            place, below = pending.pop()
+            try:
+                with os.scandir(place) as listing:
+                    entries = list(listing)
+            except OSError:
+                continue
+            if below != prefix and any(entry.name in _FOREIGN_SIGNS for entry in entries):
+                continue
+            for entry in entries:
+                if entry.is_file(follow_symlinks=False):
+                    yield below + entry.name
+                elif entry.name not in _SKIPPED and entry.is_dir(follow_symlinks=False):
+                    pending.append((entry.path, f"{below}{entry.name}/"))

@@ -1,0 +1,46 @@
+"""How much is read. Each limit is far above real use. Past one, the file is reported as unreadable.
+
+YAML's own limits, on nesting and on expanded aliases, are in `yaml_text.tree`.
+"""
+
+from gfxmatrix.model.source import Span
+
+MAX_FILE_BYTES = 1024 * 1024
+# Of brackets, blocks and substitutions in one script.
+MAX_NESTING = 48
+# Of scripts, functions, actions and workflows that call one another.
+MAX_CALL_DEPTH = 16
+# GitHub's own limit.
+MAX_MATRIX_ROWS = 256
+MAX_COMBINATIONS = 4096
+# Characters of a text, or items of a list.
+MAX_VALUE_SIZE = 128 * 1024
+# A longer loop is read once, with its variable unknown. That loses precision and refuses nothing.
+MAX_ITERATIONS = 64
+# One unit is about one statement evaluated, or one line parsed.
+MAX_TRACE_WORK = 40_000
+MAX_FILE_WORK = 400_000
+
+
+class UnreadableFileError(Exception):
+    def __init__(self, message: str, span: Span | None = None) -> None:
+        super().__init__(message)
+        self.span = span
+
+
+class LimitError(UnreadableFileError):
+    pass
+
+
+class Budget:
+    """Bounds the work, however loops, calls and rows multiply."""
+
+    def __init__(self, units: int, what: str, parent: "Budget | None" = None) -> None:
+        self._left, self._units, self._what, self._parent = units, units, what, parent
+
+    def spend(self, units: int = 1) -> None:
+        self._left -= units
+        if self._left < 0:
+            raise LimitError(f"{self._what} takes more than {self._units:,} steps to read")
+        if self._parent:
+            self._parent.spend(units)

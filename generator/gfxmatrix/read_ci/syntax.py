@@ -1,0 +1,185 @@
+"""The small syntax that every dialect is parsed into."""
+
+from typing import TYPE_CHECKING, Literal, NamedTuple, dataclass_transform
+
+from gfxmatrix.model.source import Span
+from gfxmatrix.model.text import NOWHERE, UNKNOWN, Text
+from gfxmatrix.model.trace import Quirk
+
+if TYPE_CHECKING:
+    # mypy compares tuples by their items, and never finishes on a union of recursive ones.
+    @dataclass_transform(frozen_default=True)
+    class Node: ...
+
+else:
+    Node = NamedTuple
+
+# The variable that holds the positional arguments. PowerShell's own variables keep their `$`, in lower case.
+ARGUMENTS = "@"
+
+
+class Constant(Node):
+    value: Text | bool | int | None
+
+
+class Variable(Node):
+    name: str
+    span: Span = NOWHERE
+
+
+class Operation(Node):
+    """A function of `evaluate.operations`, or one of the few that the evaluator keeps for itself."""
+
+    name: str
+    operands: "tuple[Expression, ...]"
+    span: Span = NOWHERE
+
+
+class Output(Node):
+    """What some statements print."""
+
+    body: "Block"
+
+
+Expression = Constant | Variable | Operation | Output
+
+
+class Part(Node):
+    value: Expression
+    # Whether the shell splits it at white space.
+    splits: bool = False
+
+
+class Argument(Node):
+    parts: tuple[Part, ...]
+    written: Text
+    quoted: bool = False
+    quirk: Quirk = ""
+
+
+class Assign(Node):
+    name: str
+    # None declares it and leaves its value alone.
+    value: Expression | None
+    span: Span
+    scope: Literal["", "export", "local"] = ""
+
+
+class Run(Node):
+    arguments: tuple[Argument, ...]
+    environment: tuple[Assign, ...] = ()
+    split_at: Span | None = None
+
+
+class Emit(Node):
+    value: Expression
+
+
+class Test(Node):
+    value: Expression
+
+
+class Not(Node):
+    body: "Statement"
+
+
+class Chain(Node):
+    """Statements joined by && and ||, which bind equally and from the left."""
+
+    first: "Statement"
+    rest: "tuple[tuple[str, Statement], ...]"
+
+
+class Pipeline(Node):
+    stages: "tuple[Statement, ...]"
+
+
+class Redirect(Node):
+    body: "Statement"
+    mode: Literal["write", "append", "read", "feed"]
+    # A path, or for `feed` the text itself.
+    target: Expression
+
+
+class Arm(Node):
+    """An empty condition always holds. `source` is the arm as written."""
+
+    condition: "Block"
+    body: "Block"
+    source: str = ""
+
+
+class If(Node):
+    arms: tuple[Arm, ...]
+
+
+class Each(Node):
+    name: str
+    items: Expression
+    body: "Block"
+    over_arguments: bool = False
+
+
+class While(Node):
+    condition: "Block"
+    body: "Block"
+    over_arguments: bool = False
+
+
+class Group(Node):
+    body: "Block"
+    kind: Literal["plain", "subshell", "silenced"] = "plain"
+
+
+class Function(Node):
+    name: str
+    body: "Block"
+    source: str
+
+
+class Parameters(Node):
+    """PowerShell's param(). A default of False marks a switch."""
+
+    defaults: tuple[tuple[str, Expression | None], ...]
+
+
+class Stop(Node):
+    kind: Literal["exit", "throw", "return", "break", "continue"]
+    written: Text
+    status: Expression | None = None
+
+
+class Unparsed(Node):
+    text: Text
+
+
+Statement = (
+    Assign | Run | Emit | Test | Not | Chain | Pipeline | Redirect | If | Each | While | Group | Function | Parameters
+) | (Stop | Unparsed)
+Block = tuple[Statement, ...]
+
+NOT_KNOWN = Constant(Text(UNKNOWN))
+UNDECIDED: Block = (Test(NOT_KNOWN),)
+
+
+def constant(chars: str) -> Constant:
+    return Constant(Text(chars))
+
+
+def call(name: str, *operands: Expression) -> Operation:
+    return Operation(name, operands)
+
+
+def joined(parts: "list[Expression]") -> Expression:
+    """The parts as one text."""
+    if len(parts) == 1 and isinstance(parts[0], Constant):
+        return parts[0]
+    return Operation("concat", tuple(parts))
+
+
+def literal_argument(text: Text) -> Argument:
+    return Argument((Part(Constant(text)),), text)
+
+
+def maybe(body: Block, source: str = "") -> If:
+    return If((Arm(UNDECIDED, body, source),))

@@ -1,0 +1,105 @@
+"""Which ROCm each entry of `builds:` goes to."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from gfxmatrix.bump.move import Move, is_amd_image, plan_move
+from gfxmatrix.model.build import Build
+from gfxmatrix.model.finding import Finding
+from gfxmatrix.model.version import NIGHTLY, Version
+from gfxmatrix.resolve.project import ProjectFacts
+from gfxmatrix.resolve.setup import Setup
+
+
+class Trial(NamedTuple):
+    """What is wrong with some builds. `unreleased` when it is that there is no such ROCm for them."""
+
+    errors: list[Finding]
+    unreleased: bool = False
+    # There is weaker evidence of the same, which is enough not to choose it in place of what was asked for.
+    doubtful: bool = False
+
+
+class Blocked(NamedTuple):
+    wanted: Version
+    errors: list[Finding]
+    newest: Version | None
+    newest_below: Version | None
+
+
+class Decision(NamedTuple):
+    move: Move | None = None
+    notes: tuple[str, ...] = ()
+    blocked: Blocked | None = None
+
+
+def _rank(version: Version) -> tuple[int, int, int, bool]:
+    """A pre-release comes before its release. `nightly` has no number that a release could be below."""
+    return (0, 0, 0, False) if version == NIGHTLY else (*version[:3], not version.suffix)
+
+
+class Chooser:
+    def __init__(
+        self, project: ProjectFacts, published: Iterable[Version], trial: Callable[[Version, list[Build]], Trial]
+    ) -> None:
+        catalog = project.catalog
+        releases = (v for v in {*catalog.versions, *published} if catalog.release(v).layout != "preview")
+        self._releases = sorted(releases, key=_rank, reverse=True)
+        self._project, self._trial = project, trial
+
+    def decide(self, builds: Sequence[Build], target: Version | None, named: bool) -> Decision:
+        """`builds` are those of one entry. Of a list of versions, the highest release moves."""
+        old = max((build.rocm.value for build in builds), key=lambda version: (not version.suffix, _rank(version)))
+        if hold := builds[0].hold:
+            return Decision(notes=(f"is held at {old}: {hold.value}",))
+        if not named and (reason := self._reason_to_stay(builds, old)):
+            return Decision(notes=(f"stays at {old}, since {reason}; name it with --build to move it",))
+        return self._to_newest(builds, old) if target is None else self._to_target(builds, old, target)
+
+    def _reason_to_stay(self, builds: Sequence[Build], old: Version) -> str:
+        setups, image = [Setup(build, self._project) for build in builds], builds[0].image
+        if old.suffix:
+            return "it follows pre-releases"
+        if setups[0].via == "system":
+            return "it uses the ROCm that is installed"
+        if image and not is_amd_image(image.value, old) and not all(setup.windows for setup in setups):
+            return "it has an image of its own"
+        return ""
+
+    def _tried(self, builds: Sequence[Build], old: Version, news: Iterable[Version]) -> Iterator[tuple[Move, Trial]]:
+        for new in news:
+            move = plan_move(builds, old, new, self._project)
+            yield move, self._trial(new, [move.applied(build) for build in builds] if new != old else list(builds))
+
+    def _to_newest(self, builds: Sequence[Build], old: Version) -> Decision:
+        notes: tuple[str, ...] = ()
+        for move, trial in self._tried(builds, old, (v for v in self._releases if _rank(v) > _rank(old))):
+            if not trial.errors:
+                return Decision(move, notes + move.notes)
+            notes = notes or (f"cannot go to {move.new}: {trial.errors[0].message}",)
+        return Decision(notes=notes)
+
+    def _to_target(self, builds: Sequence[Build], old: Version, target: Version) -> Decision:
+        listed = {build.rocm.value for build in builds}
+        lower = [v for v in sorted({*self._releases, old}, key=_rank, reverse=True) if _rank(v) < _rank(target)]
+        refusal: list[Finding] = []
+        for move, trial in self._tried(builds, old, [target, *lower]):
+            instead = tuple(f"gets {move.new}, the newest below {target}: {error.message}" for error in refusal[:1])
+            if move.new in listed:
+                return Decision(notes=instead if move.new == old else (*instead, f"already lists {move.new}"))
+            if refusal and trial.doubtful:
+                continue
+            if not trial.errors:
+                return Decision(move, instead + move.notes)
+            if not trial.unreleased:
+                return Decision(notes=instead, blocked=self._blocked(builds, old, move.new, trial.errors))
+            refusal = refusal or trial.errors
+        return Decision(blocked=self._blocked(builds, old, target, refusal))
+
+    def _blocked(self, builds: Sequence[Build], old: Version, wanted: Version, errors: list[Finding]) -> Blocked:
+        def newest(versions: Iterable[Version]) -> Version | None:
+            return next((move.new for move, trial in self._tried(builds, old, versions) if not trial.errors), None)
+
+        best = newest(self._releases)
+        below = best if best is None or best < wanted else newest(v for v in self._releases if v < wanted)
+        return Blocked(wanted, errors, best, below)

@@ -1,0 +1,97 @@
+"""A YAML text as it is written. Unlike the reader's tree it keeps aliases and merges, and where each value ends."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from yaml import events
+
+from gfxmatrix.yaml_text.tree import yaml_events
+
+# A value with its aliases and merges resolved.
+Value = str | None | list["Value"] | dict[str, "Value"]
+_LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
+_ANCHOR_AND_TAG = re.compile(r"(?:[&!][^\s,\[\]{}]*(?:\s+(?:#.*)?)*)*")
+_NULLS = ("", "~", "null", "Null", "NULL")
+
+
+@dataclass(eq=False)
+class Item:
+    """`start` and `end` are offsets of the value alone, without its anchor or a comment after it."""
+
+    kind: Literal["scalar", "null", "list", "mapping", "alias"]
+    start: int
+    end: int
+    text: str = ""
+    flow: bool = False
+    # A mapping's keys and values alternate, and an alias has its target.
+    children: list["Item"] = field(default_factory=list)
+
+    @property
+    def target(self) -> "Item":
+        return self.children[0] if self.kind == "alias" else self
+
+    @property
+    def pairs(self) -> list[tuple["Item", "Item"]]:
+        return list(zip(self.children[::2], self.children[1::2], strict=True)) if self.kind == "mapping" else []
+
+    @property
+    def fields(self) -> dict[str, "Item"]:
+        """With merges applied."""
+        pairs = self.target.pairs
+        found = {key.target.text: value for key, value in pairs if key.text != "<<"}
+        for merged in (value.target for key, value in pairs if key.text == "<<"):
+            for source in merged.children if merged.kind == "list" else [merged]:
+                found |= {name: value for name, value in source.fields.items() if name not in found}
+        return found
+
+    def find(self, key: str) -> "Item | None":
+        """As the matrix reader does: letter case does not matter, and a key with no value is not there."""
+        found = (item for name, item in self.fields.items() if name.strip().lower() == key)
+        return next((item for item in found if item.target.kind != "null"), None)
+
+    def holds(self, other: "Item") -> bool:
+        """Whether the other is written within this one."""
+        return self.start <= other.start and other.end <= self.end
+
+    @property
+    def value(self) -> Value:
+        item = self.target
+        if item.kind == "list":
+            return [child.value for child in item.children]
+        if item.kind == "mapping":
+            return {name: child.value for name, child in item.fields.items()}
+        return None if item.kind == "null" else item.text
+
+
+def parse(text: str) -> Item:
+    """The text must be one that the matrix reader accepts."""
+    stream = yaml_events(text)
+    lines = [0, *(match.end() for match in _LINE_BREAK.finditer(text)), len(text)]
+    anchors: dict[str, Item] = {}
+
+    def offset(mark: Any) -> int:
+        return min(lines[mark.line] + int(mark.column), len(text))
+
+    def compose(event: Any) -> Item:
+        start, end = offset(event.start_mark), offset(event.end_mark)
+        if isinstance(event, events.AliasEvent):
+            return Item("alias", start, end, children=[anchors[event.anchor]])
+        if skipped := _ANCHOR_AND_TAG.match(text, start, end):
+            start = skipped.end()
+        if isinstance(event, events.ScalarEvent):
+            null = not event.style and event.value in _NULLS
+            item = Item("null" if null else "scalar", start, start + len(text[start:end].rstrip()), event.value)
+        else:
+            kind: Literal["list", "mapping"] = "list" if isinstance(event, events.SequenceStartEvent) else "mapping"
+            item = Item(kind, start, end, flow=bool(event.flow_style))
+            while not isinstance(last := next(stream), events.CollectionEndEvent):
+                item.children.append(compose(last))
+            # `[deb: "7.0.1"]` holds a flow mapping that has no braces.
+            item.end = offset(last.end_mark) if item.flow and text[start] in "[{" else item.children[-1].end
+        if event.anchor:
+            anchors[event.anchor] = item
+        return item
+
+    roots = [compose(next(stream)) for event in stream if isinstance(event, events.DocumentStartEvent)]
+    return next(root for root in roots if root.kind != "null")

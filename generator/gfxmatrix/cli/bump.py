@@ -1,0 +1,96 @@
+"""gfxmatrix bump"""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from gfxmatrix.cli.bumping import Outcome, work_out
+from gfxmatrix.cli.findings_output import echo_findings, echo_json
+from gfxmatrix.cli.generation import apply, echo_summary
+from gfxmatrix.cli.matrix_input import matrix_argument, matrix_path
+from gfxmatrix.cli.options import format_option
+from gfxmatrix.model.finding import Severity
+from gfxmatrix.model.spelling import listed
+from gfxmatrix.model.version import Version, parse_version
+from gfxmatrix.report.changes import diff
+from gfxmatrix.report.comparison import Comparison
+from gfxmatrix.report.comparison_views import comparison_markdown, comparison_record, comparison_text
+from gfxmatrix.report.text import tally
+
+
+@click.command("bump")
+@matrix_argument
+@click.option("--to", "target", type=parse_version, metavar="VERSION", help="Default: the newest valid for each build.")
+@click.option("--build", "names", multiple=True, metavar="NAME", help="Move only this build. May be repeated.")
+@click.option("--offline", is_flag=True, help="Go by the catalogue alone, and ask no server.")
+@click.option("--dry-run", is_flag=True, help="Report, and write nothing.")
+@format_option("text", "markdown", "json")
+def command(
+    matrix: Path | None,
+    target: Version | None,
+    names: tuple[str, ...],
+    offline: bool,
+    dry_run: bool,
+    output_format: str,
+) -> None:
+    """Move builds to another ROCm, and report what users gain and lose.
+
+    Only the values that change are edited. The matrix, its lock and the generated files are written together, or
+    not at all.
+    """
+    path = matrix_path(matrix)
+    outcome = work_out(path, target, names, offline)
+    if not dry_run:
+        apply(outcome.changes, Path())
+    comparison, notes = outcome.comparison, outcome.notes
+    if outcome.status:
+        comparison = Comparison([], [], [])
+        reasons = [f for f in outcome.findings if f.severity is Severity.ERROR or outcome.status == 2]
+        notes = [f"the bump is blocked: {f.message}{f.help and f' ({f.help})'}" for f in reasons]
+    markdown = comparison_markdown(comparison, notes)
+    if output_format == "json":
+        words = ["gfxmatrix", "bump", *([matrix.as_posix()] if matrix else []), *(["--to", str(target)] * bool(target))]
+        words += [*(word for name in names for word in ("--build", name)), *["--offline"] * offline]
+        report = comparison_record(comparison)
+        echo_json(outcome.findings, **_record(outcome), command=shlex.join(words), markdown=markdown, report=report)
+    elif outcome.status:
+        click.echo(f"{markdown}\n" if output_format == "markdown" else "", nl=False)
+        echo_findings(outcome.findings, err=True)
+        click.echo(f"{path.as_posix()}: {tally(outcome.findings)}; no file was changed", err=True)
+    elif output_format == "markdown":
+        click.echo(markdown)
+    else:
+        click.echo(comparison_text(comparison, notes))
+        _echo_files(outcome, dry_run)
+    raise SystemExit(outcome.status)
+
+
+def _echo_files(outcome: Outcome, dry_run: bool) -> None:
+    if not outcome.changes or outcome.resolved is None:
+        return
+    click.echo()
+    if dry_run:
+        matrix = outcome.changes[0]
+        old, new = (text.replace("\r\n", "\n") if text else text for text in (matrix.old, matrix.new))
+        click.echo(f"{diff(matrix._replace(old=old, new=new))}\n\nThis was a dry run: no file was changed.")
+    else:
+        echo_summary(outcome.changes, outcome.resolved)
+
+
+def _record(outcome: Outcome) -> dict[str, object]:
+    moves = {name: decision.move for name, decision in outcome.decisions.items() if decision.move and outcome.changes}
+    versions = sorted({move.new for move in moves.values()}, reverse=True)
+    idle = "The ROCm bump is blocked" if outcome.status else "No ROCm bump"
+    return {
+        "bumped": bool(moves),
+        "title": f"Bump ROCm to {listed(versions, 'and')}" if moves else idle,
+        "moves": [{"build": name, "old": str(move.old), "new": str(move.new)} for name, move in moves.items()],
+        "blocked": [
+            {"build": name, "rocm": str(blocked.wanted), "newest": blocked.newest and str(blocked.newest)}
+            for name, decision in outcome.decisions.items()
+            if (blocked := decision.blocked)
+        ],
+        "notes": outcome.notes,
+        "changed": [change.path for change in outcome.changes],
+    }

@@ -1,0 +1,48 @@
+"""What a bump asks upstream."""
+
+from dataclasses import replace
+
+from gfxmatrix.bump.choose import Trial
+from gfxmatrix.cli.needs import needs_of
+from gfxmatrix.cli.online import REFERENCE, answers_to, completed, findings_of, survey_for
+from gfxmatrix.model.download import Presence
+from gfxmatrix.model.finding import Finding, Label, Severity
+from gfxmatrix.model.lock import Lock
+from gfxmatrix.model.version import Version
+from gfxmatrix.resolve.resolved import Resolved
+
+
+class Upstream:
+    def __init__(self, resolved: Resolved, target: Version | None) -> None:
+        self._catalog, self._survey = resolved.project.catalog, survey_for(resolved.plan)
+        asks = target is None or not self._catalog.knows(target)
+        self.published, failures = self._survey.releases(self._catalog) if asks else (set(), {})
+        self.findings = [
+            Finding(
+                "releases-unknown",
+                Severity.WARNING,
+                f"could not list the releases of {source}, so newer ones may exist: {reason}",
+                Label(resolved.plan.builds_span),
+                help="try again later, or give the version with --to",
+                source=REFERENCE,
+            )
+            for source, reason in failures.items()
+        ]
+
+    def trial(self, version: Version, resolved: Resolved) -> Trial:
+        """Only what is absent counts against a release, and only for the builds that go to it."""
+        going = replace(resolved, builds=tuple(b for b in resolved.builds if b.setup.rocm == version))
+        absent = [pair for pair in answers_to(needs_of(going), self._survey) if pair[1].presence is Presence.ABSENT]
+        lacking = [pair for pair in absent if pair[0].is_rocm]
+        # A version that nobody has heard of is more likely a typing error than a release for other systems.
+        exists = self._catalog.knows(version) or version in self.published
+        return Trial(findings_of(lacking or absent), exists and bool(lacking))
+
+    def doubts(self, resolved: Resolved, entries: set[str]) -> list[Finding]:
+        """The downloads of these entries about which nothing could be found out."""
+        moved = replace(resolved, builds=tuple(b for b in resolved.builds if b.setup.build.name.value in entries))
+        answers = answers_to((need for need in needs_of(moved) if not need.locked), self._survey)
+        return findings_of([pair for pair in answers if pair[1].presence is Presence.UNKNOWN])
+
+    def completed(self, lock: Lock, resolved: Resolved) -> tuple[Lock, list[Finding]]:
+        return completed(lock, resolved, self._survey)

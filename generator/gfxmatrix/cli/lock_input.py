@@ -1,0 +1,37 @@
+"""Brings a lock into a checked matrix."""
+
+from dataclasses import replace
+
+from gfxmatrix.model.finding import Finding, Label, Severity, has_errors
+from gfxmatrix.read_matrix.lock_file import REFERENCE, LockFile, load_lock
+from gfxmatrix.resolve.pins import lockable, still_needed, unpinned
+from gfxmatrix.resolve.resolved import Resolved
+
+# Warnings that a download may change or has to be searched for, which its pin settles.
+_SETTLED = ("rocwmma-moving", "rocwmma-deb")
+
+
+def under_lock(
+    resolved: Resolved, findings: list[Finding], path: str, content: bytes
+) -> tuple[Resolved, list[Finding]]:
+    file = load_lock(path, content)
+    return replace(resolved, plan=resolved.plan._replace(lock=file.lock)), _findings(findings, resolved, file)
+
+
+def _findings(findings: list[Finding], resolved: Resolved, file: LockFile) -> list[Finding]:
+    # With errors, builds may be missing or describe downloads that make no sense.
+    if has_errors([*findings, *file.findings]):
+        return findings + file.findings
+    missing = unpinned(resolved, file.lock)
+    wanted = lockable(resolved)
+    pinned = {item.span for item in wanted} - {item.span for item in wanted if item in missing}
+    needed = still_needed(resolved, file.lock).pins
+    stale = [(f"the lock has no pin for {item.value}", item.span) for item in missing]
+    stale += [(f"no build downloads {key.location}", at) for key, at in file.places.items() if key not in needed]
+    return [
+        *(finding for finding in findings if finding.rule not in _SETTLED or finding.at.span not in pinned),
+        *(
+            Finding("lock-stale", Severity.WARNING, message, Label(span), (), "run `gfxmatrix lock`", REFERENCE)
+            for message, span in stale
+        ),
+    ]

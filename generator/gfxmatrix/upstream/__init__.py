@@ -1,0 +1,1 @@
+"""Asks servers what exists. This is the only package that uses the network."""

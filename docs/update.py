@@ -3,9 +3,11 @@
 import re
 from pathlib import Path
 
+from gfxmatrix.catalog.catalog import Catalog
 from gfxmatrix.check.manual import page
 from gfxmatrix.check.registry import all_rules
 from gfxmatrix.read_matrix.schema import matrix_schema
+from gfxmatrix.report.support import LEGEND, support_cells, support_table
 
 DOCS = Path(__file__).parent
 _SECTION = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -44,7 +46,16 @@ def _rules():
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
+def _support():
+    tables = (
+        f"## {name}\n\n{support_table(support_cells(Catalog(), name == 'Windows'), True)}"
+        for name in ("Linux", "Windows")
+    )
+    return "\n\n".join([LEGEND, *tables]) + "\n"
+
+
 SECTIONS = {
+    "support": _support,
     "top-keys": lambda: _table(_rows(matrix_schema()["properties"])),
     "build-keys": lambda: _table(_rows(matrix_schema()["$defs"]["build"]["properties"])),
     "catalog-keys": lambda: _table(_catalog_rows()),

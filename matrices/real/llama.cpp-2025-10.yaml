@@ -12,6 +12,7 @@ builds:
     in: release
     rocwmma: {deb: "7.0.1"}
     targets: [gfx1030, gfx1031, gfx1032, gfx1100, gfx1101, gfx1102, gfx1151, gfx120X]
+    allow: {rocblas-kernels: {reason: AMD lists them for the runtime only, targets: [gfx1031, gfx1032]}}
     # The caller adds the programs, the CPU backend and the tag.
     package: {contents: backend, asset: llama-bin-win-hip-radeon-x64.zip}
   image:

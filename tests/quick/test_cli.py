@@ -128,5 +128,5 @@ def test_validate_does_not_import_the_template_engine(project):
 
     imports = subprocess.run(command, cwd=project.root, capture_output=True, text=True, check=True).stderr
 
-    assert "ruamel" in imports
+    assert "yaml" in imports
     assert "jinja2" not in imports

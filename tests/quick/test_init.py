@@ -80,8 +80,12 @@ def whisper_checkout(project, *options):
     ("tag", "options", "version"),
     [
         ("v1.8.2", ["GGML_HIP_ROCWMMA_FATTN"], "version: v1.8.2"),
-        ("my-fork-3", ["GGML_HIP_ROCWMMA_FATTN"], "version: v1.9.1"),
-        ("v1.8.2", [], "# version: "),
+        (
+            "my-fork-3",
+            ["GGML_HIP_ROCWMMA_FATTN"],
+            "# git does not say which revision this is. Its options fit v1.7.6 to v1.9.1",
+        ),
+        ("v1.8.2", [], "# git does not say which revision this is. Its options fit v1.9.2 to v1.9.2"),
     ],
 )
 def test_the_preset_and_version_come_from_the_checkout_whose_options_outrank_its_tags(project, tag, options, version):

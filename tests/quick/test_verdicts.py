@@ -74,6 +74,7 @@ CASES = [
     ("rocblas-kernels", None, "", "", {"rocm": "7.12.0", "targets": ["gfx1031"]}),
     ("rocblas-kernels", W, "gfx1013", "", {"rocm": "10.1.0", "targets": ["gfx1013"]}),
     ("rocblas-kernels", E, "gfx1201", "", WINDOWS | {"rocm": "6.2.4", "targets": ["gfx1201"]}),
+    ("rocblas-kernels", W, "gfx1010", "", WIN_6 | {"targets": ["gfx1010"]}),
     ("rocblas-kernels", None, "", "cmake", {"rocm": "6.4.0", "targets": ["gfx906"]}),
     ("rocblas-kernels", W, "gfx906", "", {"os": "fedora-43", "via": "system", "rocm": "6.4.0", "targets": "gfx906"}),
     ("rocblas-kernels", W, "gfx1103", "", {"targets": ["gfx11-generic"]}),

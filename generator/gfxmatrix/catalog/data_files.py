@@ -1,10 +1,11 @@
 """Reads the catalogue's files."""
 
 import json
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+import tomli
 
 from gfxmatrix.model.evidence import Citation
 
@@ -15,7 +16,7 @@ Table = dict[str, Any]
 @cache
 def read_data(name: str) -> Table:
     """Callers share the result and must not change it."""
-    return tomllib.loads((DATA / f"{name}.toml").read_text(encoding="utf-8"))
+    return tomli.loads((DATA / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 @cache

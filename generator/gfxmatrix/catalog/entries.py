@@ -47,6 +47,7 @@ class Processor(Entry):
     refused_on_linux: str = ""
     products: Sequence[str] = ()
     members: Sequence[str] = ()
+    donor: str = ""
 
     @property
     def generic(self) -> bool:

@@ -47,6 +47,16 @@ class GpuNames:
             return [t.name for t in self._targets.values() if t.families and pattern.fullmatch(t.name)]
         return self._families.get(lowered.replace("_", "."), [])
 
+    def search(self, name: str) -> list[str]:
+        """The targets that a whole name means, or else those of every product that has it as a part."""
+        processor, key = name.lower().partition(":")[0], _product_key(name)
+        if processor in self._targets:
+            return [processor]
+        starting = [targets for product, targets in self._products.items() if key and product.startswith(key)]
+        holding = [targets for product, targets in self._products.items() if key and key in product]
+        partial = dict.fromkeys(target for targets in starting or holding for target in targets)
+        return self.product(name) or self.family(name) or list(partial)
+
     def spellings(self) -> list[str]:
         """Every name that is understood, for suggestions."""
         products = [product for target in self._targets.values() for product in target.products]

@@ -24,12 +24,11 @@ def contradictions(preset: Preset, features: Mapping[str, bool | None], checkout
     ]
 
 
-def fitting_revision(preset: Preset, checkout: Mapping[str, str]) -> str:
-    """The latest revision whose options agree with the checkout, or nothing."""
+def fitting_revisions(preset: Preset, checkout: Mapping[str, str]) -> list[str]:
+    """The first and the last revision whose options agree with the checkout, or nothing."""
     dated = [feature for name, feature in preset.features.items() if name.isupper()]
     bounds = {preset.parse_revision(bound) for feature in dated for bound in (feature.since, feature.until) if bound}
     just_before = {(*bound[:-1], bound[-1] - 1) for bound in bounds if bound[-1]}
-    for revision in sorted({*bounds, *just_before, preset.parse_revision(preset.revision["newest"])}, reverse=True):
-        if not contradictions(preset, preset.features_at(revision), checkout):
-            return preset.revision["spelling"].format(*revision)
-    return ""
+    candidates = sorted({*bounds, *just_before, preset.parse_revision(preset.revision["newest"])})
+    fitting = [r for r in candidates if not contradictions(preset, preset.features_at(r), checkout)]
+    return [preset.revision["spelling"].format(*revision) for revision in fitting[:1] + fitting[-1:]]

@@ -69,6 +69,11 @@ def rocm_label(setup: Setup) -> Label:
     return Label(setup.build.rocm.span, f"ROCm {setup.rocm}")
 
 
+def cpu_label(setup: Setup) -> Label:
+    build = setup.build
+    return Label((build.cpu or build.name).span, f"`cpu: {setup.cpu}`" + ("" if build.cpu else ", the default"))
+
+
 def os_label(setup: Setup) -> Label:
     return Label(setup.build.os.span, f"built on {setup.os}")
 

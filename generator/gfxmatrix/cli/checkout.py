@@ -4,7 +4,7 @@ import contextlib
 from pathlib import Path
 
 from gfxmatrix.catalog.presets import Preset, load_preset, preset_names
-from gfxmatrix.catalog.revisions import contradictions, fitting_revision
+from gfxmatrix.catalog.revisions import contradictions, fitting_revisions
 
 
 def is_checkout_of(directory: Path, preset: Preset) -> bool:
@@ -29,10 +29,13 @@ def detect_preset(directory: Path) -> Preset:
     return next((preset for preset in presets if is_checkout_of(directory, preset)), load_preset("cmake"))
 
 
-def detect_version(directory: Path, preset: Preset) -> str:
-    """From git where the checkout's options agree, since a fork's tags and count are its own; else from the options."""
+def detect_version(directory: Path, preset: Preset) -> tuple[str, str]:
+    """The version, and for a guess the span that it is taken from.
+
+    git's answer counts only where the checkout's options agree, since a fork's tags and count are its own.
+    """
     if not preset.revision or not is_checkout_of(directory, preset):
-        return ""
+        return "", ""
     checkout = read_option_files(directory, preset)
     count = _git(directory, "rev-list", "--count", "HEAD")
     whole = _git(directory, "rev-parse", "--is-shallow-repository") == "false"
@@ -48,13 +51,13 @@ def detect_version(directory: Path, preset: Preset) -> str:
             if all(features[needed] for needed in preset.supports["hip"]) and not contradictions(
                 preset, features, checkout
             ):
-                return candidate
-    fitting = fitting_revision(preset, checkout)
-    return (
-        ""
-        if fitting and preset.parse_revision(fitting) == preset.parse_revision(preset.revision["newest"])
-        else fitting
-    )
+                return candidate, ""
+    fitting = fitting_revisions(preset, checkout)
+    if not fitting:
+        return "", ""
+    # An earlier revision asks less of the source, unless the span reaches today, which is then the likelier.
+    current = preset.parse_revision(fitting[1]) == preset.parse_revision(preset.revision["newest"])
+    return "" if current else fitting[0], " to ".join(fitting)
 
 
 def _git(directory: Path, *arguments: str) -> str:

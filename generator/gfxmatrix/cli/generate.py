@@ -5,16 +5,10 @@ from pathlib import Path
 import click
 
 from gfxmatrix import __version__
+from gfxmatrix.cli.findings_output import echo_findings, echo_json, fails
 from gfxmatrix.cli.generation import apply, echo_summary, needed_changes
-from gfxmatrix.cli.matrix_input import (
-    check_file,
-    echo_findings,
-    echo_json,
-    fails,
-    format_option,
-    matrix_argument,
-    strict_option,
-)
+from gfxmatrix.cli.matrix_input import check_file, matrix_argument
+from gfxmatrix.cli.options import format_option, strict_option
 from gfxmatrix.model.finding import Finding, Label, Severity
 from gfxmatrix.model.plan import Plan
 from gfxmatrix.report.changes import diff, drift, refusal

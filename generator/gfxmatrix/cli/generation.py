@@ -1,7 +1,8 @@
-"""What `generate` and `init` share: from a valid matrix to the changes that its files need."""
+"""What the commands that write share: from a valid matrix to the changes that its files need."""
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import click
@@ -11,7 +12,7 @@ from gfxmatrix.model.finding import Finding, Label, Severity
 from gfxmatrix.model.plan import SCHEMA_FILE
 from gfxmatrix.read_matrix.schema import matrix_schema
 from gfxmatrix.render.files import render_files
-from gfxmatrix.report.changes import summary
+from gfxmatrix.report.changes import refusal, summary
 from gfxmatrix.report.text import printable
 from gfxmatrix.resolve.resolved import Resolved
 from gfxmatrix.write.changes import Change, plan_changes
@@ -51,6 +52,14 @@ def needed_changes(resolved: Resolved, matrix: Path, root: Path) -> tuple[list[C
         )
     default_pins = {action: entry.commit for action, entry in catalog.actions.items() if action not in plan.pins}
     return plan_changes(root, name, bodies, default_pins), findings
+
+
+def unforced_changes(resolved: Resolved, matrix: Path) -> tuple[list[Change], list[Finding]]:
+    """For commands that have no --force: a file that is in the way is an error."""
+    changes, findings = needed_changes(resolved, matrix, Path())
+    refusals = [refusal(change, resolved.plan) for change in changes if change.obstacle]
+    forced = "run `gfxmatrix generate --force` first"
+    return changes, findings + [replace(f, help=f.help.replace("pass --force", forced)) for f in refusals]
 
 
 def apply(changes: Sequence[Change], root: Path) -> None:

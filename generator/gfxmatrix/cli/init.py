@@ -46,7 +46,8 @@ def command(preset: str | None, gpus: tuple[str, ...], only: tuple[str, ...]) ->
     else:
         has_source = (here / "CMakeLists.txt").is_file() or (here / "Makefile").is_file()
         chosen = detect_preset(here) if has_source else load_preset("llama.cpp")
-    text, checked = Starter(chosen, gpus, only).matrix()
+    starter = Starter(chosen, gpus, only)
+    text, checked = starter.matrix()
     resolved = require_valid(checked, False, "no file was written")
     changes, problems = needed_changes(resolved, DEFAULT_MATRIX, here)
     problems += [refusal(change, resolved.plan) for change in changes if change.obstacle]
@@ -54,6 +55,10 @@ def command(preset: str | None, gpus: tuple[str, ...], only: tuple[str, ...]) ->
     changes.insert(0, Change(DEFAULT_MATRIX.as_posix(), None, text))
     apply(changes, here)
     echo_summary(changes, resolved)
+    if starter.guessed_from:
+        click.echo(
+            f"\nThe source's revision is a guess: its options fit {starter.guessed_from}. Set `project.version`."
+        )
     click.echo(_next_steps(resolved))
 
 

@@ -1,32 +1,24 @@
 """gfxmatrix inspect"""
 
-import json
 from pathlib import Path
 
 import click
 
+from gfxmatrix.cli.findings_output import echo_json, fails
 from gfxmatrix.cli.main import CannotRun
+from gfxmatrix.cli.options import format_option, strict_option
 from gfxmatrix.inspection import views
 from gfxmatrix.inspection.contents import read_contents
 from gfxmatrix.inspection.members import LimitError, Limits
 from gfxmatrix.inspection.verdicts import Expectation, Verdicts
-from gfxmatrix.model.finding import Severity
-from gfxmatrix.report.records import finding_records
 from gfxmatrix.report.text import findings_text
 
 
 @click.command("inspect")
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--expect", multiple=True, metavar="TARGETS", help="Fail unless it runs on these targets or products.")
-@click.option("--strict", is_flag=True, help="Treat warnings as errors.")
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["text", "json"], case_sensitive=False),
-    default="text",
-    show_default=True,
-    help="How to print.",
-)
+@strict_option
+@format_option("text", "json")
 def command(path: Path, expect: tuple[str, ...], strict: bool, output_format: str) -> None:
     """Say what a binary, folder or archive really holds.
 
@@ -45,13 +37,12 @@ def command(path: Path, expect: tuple[str, ...], strict: bool, output_format: st
         raise CannotRun(f"could not inspect {path}: {error}") from error
     findings = Verdicts(str(path), contents, expected).findings()
     if output_format == "json":
-        click.echo(json.dumps({**views.as_fields(contents), "findings": finding_records(findings)}, indent=2))
+        echo_json(findings, **views.as_fields(contents))
     else:
         click.echo(views.as_text(contents))
         if findings:
             click.echo(f"\n{findings_text(findings)}", nl=False)
-    failing = (Severity.ERROR, Severity.WARNING) if strict else (Severity.ERROR,)
-    raise SystemExit(int(any(finding.severity in failing for finding in findings)))
+    raise SystemExit(int(fails(findings, strict)))
 
 
 def _expectations(texts: tuple[str, ...]) -> list[Expectation]:

@@ -10,7 +10,10 @@ import click
 
 from gfxmatrix import __version__
 
-COMMANDS = ("init", "validate", "plan", "generate", "script", "inspect", "schema", "completion")
+COMMANDS = (
+    *("init", "validate", "plan", "generate", "script", "inspect"),
+    *("bump", "lock", "diff", "gpu", "support", "explain", "schema", "completion"),
+)
 
 
 class CannotRun(click.ClickException):

@@ -1,7 +1,5 @@
 """What the commands that take a matrix share: reading it, checking it and reporting on it."""
 
-import json
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,23 +8,18 @@ import click
 from gfxmatrix.catalog.presets import load_preset
 from gfxmatrix.check.validate import validate
 from gfxmatrix.cli.checkout import read_option_files
+from gfxmatrix.cli.findings_output import echo_findings, fails
 from gfxmatrix.cli.main import CannotRun
-from gfxmatrix.model.finding import Finding, Severity, has_errors
+from gfxmatrix.model.finding import Finding, has_errors
+from gfxmatrix.model.lock import LOCK_FILE
 from gfxmatrix.read_matrix.load import MAX_BYTES, load_matrix
-from gfxmatrix.report.records import finding_records
-from gfxmatrix.report.text import findings_text, tally
+from gfxmatrix.report.text import tally
 from gfxmatrix.resolve.resolved import Resolved
 
 DEFAULT_MATRIX = Path(".github/gfxmatrix.yaml")
+# With builds missing, what seems unused may only belong to one of them.
+NEED_EVERY_BUILD = ("unused-waiver", "target-not-built")
 matrix_argument = click.argument("matrix", required=False, type=click.Path(dir_okay=False, path_type=Path))
-strict_option = click.option("--strict", is_flag=True, help="Treat warnings as errors.")
-
-
-def format_option(*formats: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    choice = click.Choice(formats, case_sensitive=False)
-    return click.option(
-        "--format", "output_format", type=choice, default=formats[0], show_default=True, help="How to print."
-    )
 
 
 class Checked(NamedTuple):
@@ -37,17 +30,32 @@ class Checked(NamedTuple):
     findings: list[Finding]
 
 
-def check_file(matrix: Path | None, root: Path = Path()) -> Checked:
+def matrix_path(matrix: Path | None) -> Path:
     path = matrix or DEFAULT_MATRIX
     if matrix is None and not path.exists():
         path = path.with_suffix(".yml")
         if not path.exists():
             raise CannotRun(f"there is no {DEFAULT_MATRIX.as_posix()}. Run `gfxmatrix init`, or name a matrix file.")
+    return path
+
+
+def read_input(path: Path) -> bytes:
+    """One byte more than is allowed, so that the reader can tell."""
     with path.open("rb") as file:
-        return check_content(path, file.read(MAX_BYTES + 1), root)
+        return file.read(MAX_BYTES + 1)
 
 
-def check_content(path: Path, content: bytes, root: Path = Path()) -> Checked:
+def read_lock_beside(matrix: Path) -> bytes | None:
+    path = matrix.with_name(LOCK_FILE)
+    return read_input(path) if path.exists() else None
+
+
+def check_file(matrix: Path | None, root: Path = Path()) -> Checked:
+    path = matrix_path(matrix)
+    return check_content(path, read_input(path), root, read_lock_beside(path))
+
+
+def check_content(path: Path, content: bytes, root: Path = Path(), lock: bytes | None = None) -> Checked:
     plan, catalog, findings = load_matrix(path.as_posix(), content)
     if plan is None:
         return Checked(path, None, findings)
@@ -57,22 +65,12 @@ def check_content(path: Path, content: bytes, root: Path = Path()) -> Checked:
     )
     resolved, found = validate(plan, catalog, checkout)
     if has_errors(findings):
-        # With builds missing, what seems unused may only belong to one of them.
-        found = [finding for finding in found if finding.rule not in ("unused-waiver", "target-not-built")]
-    return Checked(path, resolved, findings + found)
+        found = [finding for finding in found if finding.rule not in NEED_EVERY_BUILD]
+    if lock is None:
+        return Checked(path, resolved, findings + found)
+    from gfxmatrix.cli.lock_input import under_lock  # A project with no lock does not pay for this import.
 
-
-def fails(findings: Sequence[Finding], strict: bool) -> bool:
-    return has_errors(findings) or (strict and any(finding.severity is Severity.WARNING for finding in findings))
-
-
-def echo_findings(findings: Sequence[Finding], *, err: bool) -> None:
-    if findings:
-        click.echo(findings_text(findings), err=err)
-
-
-def echo_json(findings: Sequence[Finding], **more: object) -> None:
-    click.echo(json.dumps({**more, "findings": finding_records(findings)}, indent=2))
+    return Checked(path, *under_lock(resolved, findings + found, path.with_name(LOCK_FILE).as_posix(), lock))
 
 
 def require_valid(checked: Checked, strict: bool, consequence: str) -> Resolved:

@@ -4,15 +4,9 @@ from pathlib import Path
 
 import click
 
-from gfxmatrix.cli.matrix_input import (
-    check_file,
-    echo_json,
-    fails,
-    format_option,
-    matrix_argument,
-    require_valid,
-    strict_option,
-)
+from gfxmatrix.cli.findings_output import echo_json, fails
+from gfxmatrix.cli.matrix_input import check_file, matrix_argument, require_valid
+from gfxmatrix.cli.options import format_option, strict_option
 from gfxmatrix.report.plan import build_records, plan_markdown, plan_table
 
 

@@ -35,13 +35,15 @@ class Starter:
         here = Path()
         self._gpus, self._only = gpus, only
         has_source = any((here / name).is_file() for name in ("CMakeLists.txt", "Makefile"))
+        version, self.guessed_from = detect_version(here, preset)
         self._context = {
             "schema_file": SCHEMA_FILE,
             "preset": preset.name,
             "name": ""
             if preset.repository
             else re.sub(r"[^A-Za-z0-9._-]+", "-", here.resolve().name).strip("._-")[:60],
-            "version": detect_version(here, preset),
+            "version": version,
+            "guessed_from": self.guessed_from,
             "newest": preset.revision.get("newest", ""),
             "repository": "" if has_source else preset.repository,
             "tool_source": _tool_source(),

@@ -152,6 +152,8 @@ class Build:
     dockerfile: Dockerfile = field(default_factory=Dockerfile)
     gpu_test: GpuTest | None = None
     waivers: tuple[Waiver, ...] = ()
+    # Why `bump` leaves this build's ROCm alone.
+    hold: Located[str] | None = None
 
     def waives(self, rule: str, processor: str = "") -> Waiver | None:
         for waiver in self.waivers:

@@ -19,6 +19,13 @@ class Label(NamedTuple):
     text: str = ""
 
 
+class Fix(NamedTuple):
+    """A repair that is certain: `span` holds exactly the text to replace."""
+
+    span: Span
+    replacement: str
+
+
 @dataclass(frozen=True)
 class Finding:
     rule: str
@@ -28,6 +35,7 @@ class Finding:
     related: tuple[Label, ...] = ()
     help: str = ""
     source: str = ""
+    fix: Fix | None = None
 
 
 def has_errors(findings: Iterable[Finding]) -> bool:

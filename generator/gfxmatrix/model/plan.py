@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from gfxmatrix.model.build import Build
+from gfxmatrix.model.lock import Lock
 from gfxmatrix.model.source import Located, Span
 
 SCHEMA_FILE = "gfxmatrix.schema.json"
@@ -82,3 +83,4 @@ class Plan(NamedTuple):
     tool_version: Located[str] | None
     # Whether the matrix points editors at a schema file beside it, which is then generated too.
     wants_schema: bool
+    lock: Lock = Lock()

@@ -28,6 +28,11 @@ def with_defaults(build: Node, defaults: Node) -> Node:
     return merged
 
 
+def _hold(build: Node) -> Located[str] | None:
+    reason = located(build, "hold")
+    return reason if reason and reason.value.lower() not in ("", "false", "no", "off") else None
+
+
 def _overlaid(under: Node, over: Node) -> Node:
     return Node("mapping", over.span, fields=under.fields | over.fields, keys=under.keys | over.keys)
 
@@ -73,6 +78,7 @@ class BuildReader:
             package=self._package(child(node, "package")),
             dockerfile=self._dockerfile(child(node, "dockerfile")),
             gpu_test=self._gpu_test(node),
+            hold=_hold(node),
             waivers=self._waivers(child(node, "allow")),
         )
         return [shared, *(replace(shared, **combination._asdict()) for combination in combinations[1:])]

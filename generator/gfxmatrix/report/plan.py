@@ -1,7 +1,6 @@
 """The resolved builds as a table, as Markdown and as records."""
 
-import re
-
+from gfxmatrix.report.tables import markdown_table, markdown_text, text_table
 from gfxmatrix.resolve.arguments import shown
 from gfxmatrix.resolve.resolved import PlannedBuild, Resolved
 
@@ -60,18 +59,10 @@ def _omissions(resolved: Resolved) -> list[str]:
 
 
 def plan_table(resolved: Resolved) -> str:
-    rows = [_HEADINGS, *map(_row, resolved.builds)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
-    omissions = _omissions(resolved)
-    return "\n".join([*lines, "", *omissions] if omissions else lines)
+    table = text_table([_HEADINGS, *map(_row, resolved.builds)])
+    return "\n\n".join(filter(None, (table, "\n".join(_omissions(resolved)))))
 
 
 def plan_markdown(resolved: Resolved) -> str:
-    def escaped(text: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>|&~])", r"\\\1", text)
-
-    rows = [_HEADINGS, ("---",) * len(_HEADINGS), *(tuple(map(escaped, _row(p))) for p in resolved.builds)]
-    lines = [f"| {' | '.join(row)} |" for row in rows]
-    omissions = [f"- {escaped(line)}" for line in _omissions(resolved)]
-    return "\n".join([*lines, "", *omissions] if omissions else lines)
+    table = markdown_table([_HEADINGS, *map(_row, resolved.builds)])
+    return "\n\n".join(filter(None, (table, "\n".join(f"- {markdown_text(line)}" for line in _omissions(resolved)))))

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ruamel.yaml import YAML, events
-from ruamel.yaml.error import MarkedYAMLError
-from ruamel.yaml.reader import ReaderError
+from yaml import CBaseLoader, MarkedYAMLError, events, parse
+from yaml.reader import ReaderError
 
 from gfxmatrix.model.finding import Label
 from gfxmatrix.model.source import SourceFile, Span
@@ -16,6 +15,7 @@ MAX_DEPTH = 32
 MAX_NODES = 200_000
 _NULLS = ("", "~", "null", "Null", "NULL")
 _SYNTAX = "yaml-syntax"
+_TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 
 
 @dataclass(slots=True)
@@ -32,13 +32,20 @@ class Node:
     height: int = 1
 
 
+def yaml_events(text: str) -> Iterator[Any]:
+    """From PyYAML, since the libyaml in ruamel.yaml is too old to accept `[gfx90a:xnack+]`."""
+    return parse(text, CBaseLoader)
+
+
 def parse_yaml(file: SourceFile, faults: Faults) -> Node:
     """Raises UnreadableError when there is no tree to return."""
     try:
         return _Composer(file, faults).document()
     except MarkedYAMLError as error:
-        mark = error.problem_mark
+        mark: Any = error.problem_mark
         span = Span(file, mark.line + 1, mark.column + 1, mark.column + 2)
+        if "nesting" in str(error.problem):  # The scanner reads ahead, and can reach its own limit before ours.
+            raise faults.stop(span, _TOO_DEEP, rule="input-limit") from None
         started = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
         help = "indent with spaces: YAML does not allow tabs" if span.text == "\t" else ""
         raise faults.stop(span, f"not valid YAML: {error.problem}{started}", help, rule=_SYNTAX) from None
@@ -54,7 +61,7 @@ class _Composer:
     def __init__(self, file: SourceFile, faults: Faults) -> None:
         self._file = file
         self._faults = faults
-        self._events: Iterator[Any] = YAML(typ="safe").parse(file.text)
+        self._events = yaml_events(file.text)
         self._anchors: dict[str, Node] = {}
         self._count = 0
 
@@ -99,7 +106,7 @@ class _Composer:
     def _charge(self, span: Span, nodes: int, depth: int) -> None:
         self._count += nodes
         if depth > MAX_DEPTH:
-            raise self._faults.stop(span, f"nested more than {MAX_DEPTH} levels deep", rule="input-limit")
+            raise self._faults.stop(span, _TOO_DEEP, rule="input-limit")
         if self._count > MAX_NODES:
             raise self._faults.stop(span, f"more than {MAX_NODES:,} values, with aliases expanded", rule="input-limit")
 
@@ -107,8 +114,9 @@ class _Composer:
         children = []
         while not isinstance(event := next(self._events), events.CollectionEndEvent):
             children.append(self._node(event, depth + 1))
-        if event.end_mark.line + 1 == span.line:
-            span = span._replace(end=event.end_mark.column + 1)
+        end: Any = event.end_mark
+        if end.line + 1 == span.line:
+            span = span._replace(end=end.column + 1)
         elif children and children[0].span.line == span.line:
             span = span._replace(end=children[0].span.end)
         height = 1 + max((child.height for child in children), default=0)

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from gfxmatrix.catalog.revisions import contradictions, fitting_revision
+from gfxmatrix.catalog.revisions import contradictions, fitting_revisions
 from gfxmatrix.check.rule import Problem, Whole, matrix_rule
 from gfxmatrix.model.finding import Severity
 from gfxmatrix.resolve.arguments import arguments
@@ -28,11 +28,11 @@ def checkout_mismatch(whole: Whole) -> Iterator[Problem]:
     passed = {a.name for planned in whole.resolved.builds for a in arguments(planned.setup) if a.checked}
     name = next((name for name in found if name in passed), found[0])
     has = project.has(name)
-    fitting = fitting_revision(project.preset, whole.checkout)
+    fitting = fitting_revisions(project.preset, whole.checkout)
     yield Problem(
         f"{project.title} {'has' if has else 'has no'} {name}, but this checkout {'lacks' if has else 'declares'} it",
         project.label,
         cite=project.cite(name),
-        help="correct `project.version`" + (f": the checkout's options fit {fitting}" if fitting else ""),
+        help="correct `project.version`" + (f": the checkout's options fit {' to '.join(fitting)}" if fitting else ""),
         severity=None if name in passed else Severity.WARNING,
     )

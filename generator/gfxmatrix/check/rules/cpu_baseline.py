@@ -1,17 +1,24 @@
 import re
 from collections.abc import Iterator
 
-from gfxmatrix.check.rule import (
-    Problem,
-    rule,
-)
+from gfxmatrix.check.rule import Problem, cpu_label, rule
 from gfxmatrix.model.finding import Label, Severity
 from gfxmatrix.model.source import Located
 from gfxmatrix.resolve.arguments import is_true, preset_arguments
 from gfxmatrix.resolve.setup import Setup
 
 _EXTENSION = re.compile(r"(GGML|LLAMA)_(SSE42|AVX|AVX2|F16C|FMA|BMI2|AVX_VNNI|AVX512\w*|AMX\w*)")
-_MACHINE_FLAG = re.compile(r"(?<!\S)-m(arch=\S+|avx\S*|fma|bmi2|f16c)")
+_MACHINE_FLAG = re.compile(r"(?<!\S)-m(?:arch=(\S+)|(s?sse[34]\S*|avx\S*|amx\S*|fma|bmi2?|f16c))(?!\S)")
+# Each baseline, oldest first, with the -m and -march values that it is the first to run.
+_LADDER = {
+    "x64": ("x86-64",),
+    "sse42": ("sse3", "ssse3", "sse4", "sse4.1", "sse4.2", "x86-64-v2", "core2", "nehalem"),
+    "sandybridge": ("avx", "sandybridge", "westmere"),
+    "ivybridge": ("f16c",),
+    "piledriver": ("fma",),
+    "avx2": ("avx2", "bmi", "bmi2", "x86-64-v3", "haswell"),
+}
+_HELP = "remove it, and choose the baseline with `cpu`"
 
 
 @rule("cpu-baseline", Severity.ERROR, yields_to=("option-conflict",))
@@ -19,33 +26,37 @@ def cpu_baseline(setup: Setup) -> Iterator[Problem]:
     """An option or flag changes the instruction set behind the back of `cpu`.
 
     Turning AVX2 off by hand leaves FMA and BMI2 on, or does nothing, and the program still crashes on Ivy Bridge.
-    Going above the baseline is an error; an option that `native` or `all-variants` ignores is a warning.
+    Going above a stated baseline is an error. Going above the default one is a warning, and so is an option that
+    `native` or `all-variants` ignores.
 
     Bad:
         linux: {os: ubuntu-24.04, rocm: "7.2.1", targets: [gfx1100], cpu: ivybridge, flags: -mfma}
     Good:
-        linux: {os: ubuntu-24.04, rocm: "7.2.1", targets: [gfx1100], cpu: ivybridge, flags: -Wall}
+        linux: {os: ubuntu-24.04, rocm: "7.2.1", targets: [gfx1100], cpu: ivybridge, flags: -mf16c}
     """
     build, cite = setup.build, setup.catalog.problems["cpu-flags"].cite()
-    if not (setup.variables or build.flags):
-        return
-    baseline = (Label((build.cpu or build.name).span, f"`cpu: {setup.cpu}`" + ("" if build.cpu else ", the default")),)
-    help = "remove it, and choose the baseline with `cpu`"
     for variable in setup.variables:
         if not _EXTENSION.fullmatch(variable.name) or variable.name in preset_arguments(setup):
             continue
+        at, related = Label(variable.name_span), (cpu_label(setup),)
         if setup.cpu in ("native", "all-variants"):
             message = f"{variable} does not decide which CPUs can run a `cpu: {setup.cpu}` build"
-            yield Problem(message, Label(variable.name_span), baseline, cite, help=help, severity=Severity.WARNING)
+            yield Problem(message, at, related, cite, help=_HELP, severity=Severity.WARNING)
         elif setup.build_system == "cmake" and is_true(variable.value):
-            message = f"{variable} needs a newer CPU than `cpu: {setup.cpu}` promises"
-            yield Problem(message, Label(variable.name_span), baseline, cite, help=help)
-    written = [*build.flags, *(Located(v.value, v.span) for v in setup.variables if "FLAGS" in v.name)]
-    for flags in written:
-        match = _MACHINE_FLAG.search(flags.value)
-        if match and setup.cpu != "native" and match[1] not in (f"arch={setup.cpu}", "arch=x86-64"):
-            message = f"{match[0]} overrides what `cpu: {setup.cpu}` promises"
-            older = setup.cpu in setup.preset.cpus and setup.preset.cpus[setup.cpu].before_haswell
             yield Problem(
-                message, Label(flags.span), baseline, cite, help=help, severity=None if older else Severity.WARNING
+                f"{variable} needs a newer CPU than `cpu: {setup.cpu}` promises", at, related, cite, help=_HELP
             )
+    variables = (*setup.variables, *build.env)
+    for flags in (*build.flags, *(Located(v.value, v.span) for v in variables if "FLAGS" in v.name)):
+        for match in _MACHINE_FLAG.finditer(flags.value):
+            if setup.cpu != "native" and not _runs(setup.cpu, match[1] or match[2]):
+                message = f"{match[0]} needs a newer CPU than `cpu: {setup.cpu}` promises"
+                severity = None if build.cpu else Severity.WARNING
+                yield Problem(message, Label(flags.span), (cpu_label(setup),), cite, help=_HELP, severity=severity)
+
+
+def _runs(cpu: str, wanted: str) -> bool:
+    names = list(_LADDER)
+    # `all-variants` promises the oldest of them.
+    reached = names[: names.index(cpu) + 1] if cpu in names else names[:1]
+    return any(wanted in (name, *_LADDER[name]) for name in reached)

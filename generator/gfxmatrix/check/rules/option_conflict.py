@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from gfxmatrix.check.rule import (
     Problem,
+    cpu_label,
     rocm_label,
     rule,
 )
@@ -62,7 +63,7 @@ def _agrees(value: str, argument: Argument) -> bool:
 def _setting(owner: str, setup: Setup) -> Label:
     build = setup.build
     if owner == "cpu":
-        return Label((build.cpu or build.name).span, f"`cpu: {setup.cpu}`" + ("" if build.cpu else ", the default"))
+        return cpu_label(setup)
     if owner == "rocwmma":
         return Label(build.rocwmma.span, f"`rocwmma: {build.rocwmma.value}`")
     if owner == "package.contents":

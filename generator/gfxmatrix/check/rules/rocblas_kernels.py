@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
+from gfxmatrix.catalog.support import kernels
 from gfxmatrix.check.rule import Problem, rocm_label, rule
-from gfxmatrix.model.evidence import Citation
 from gfxmatrix.model.finding import Label, Severity
 from gfxmatrix.model.spelling import listed
 from gfxmatrix.resolve.setup import Setup
@@ -23,8 +23,8 @@ def rocblas_kernels(setup: Setup) -> Iterator[Problem]:
         return
     own = setup.build.package.kernels.value.processors if setup.build.package.kernels else ()
     for target, processor in setup.processors:
-        missing = {name: cite for name in processor.members or [processor.name] if (cite := _absence(setup, name))}
-        missing = {name: cite for name, cite in missing.items() if name not in own}
+        answers = {name: kernels(setup.release, name, setup.windows) for name in processor.members or [processor.name]}
+        missing = {name: answer.cite for name, answer in answers.items() if not answer.present and name not in own}
         if not missing:
             continue
         cite = next(iter(missing.values()))
@@ -42,12 +42,3 @@ def rocblas_kernels(setup: Setup) -> Iterator[Problem]:
             ("rocm", "move-rocm"),
             "supply kernels with `package.kernels`",
         )
-
-
-def _absence(setup: Setup, processor: str) -> Citation | None:
-    release = setup.release
-    if setup.windows and setup.classic:
-        return release.cite("windows_no_kernels") if processor in release.windows_no_kernels else None
-    if processor in release.no_kernels:
-        return release.cite("no_kernels")
-    return None if processor in release.kernels else release.cite("kernels")

@@ -1,0 +1,23 @@
+"""What the look-up commands share."""
+
+from pathlib import Path
+
+from gfxmatrix.catalog.catalog import Catalog
+from gfxmatrix.resolve.resolved import Resolved
+
+
+def surroundings(matrix: Path | None) -> tuple[Catalog, Resolved | None]:
+    """In a project, its own catalogue and builds. Elsewhere, or when its matrix has errors, our catalogue alone."""
+    if matrix is None and not any(Path(".github").glob("gfxmatrix.y*ml")):
+        return Catalog(), None
+    # Outside a project, nobody should wait for these imports.
+    import click
+
+    from gfxmatrix.cli.findings_output import fails
+    from gfxmatrix.cli.matrix_input import check_file
+
+    path, resolved, findings = check_file(matrix)
+    if resolved is None or fails(findings, strict=False):
+        click.echo(f"{path.as_posix()} has errors and is left out; `gfxmatrix validate` shows them.", err=True)
+        return Catalog(), None
+    return resolved.project.catalog, resolved

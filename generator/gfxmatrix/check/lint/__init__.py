@@ -1,0 +1,1 @@
+"""Runs the rules over what was read from hand-written files."""

@@ -1,6 +1,6 @@
 """The small syntax that every dialect is parsed into."""
 
-from typing import TYPE_CHECKING, Literal, NamedTuple, dataclass_transform
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self, dataclass_transform
 
 from gfxmatrix.model.source import Span
 from gfxmatrix.model.text import NOWHERE, UNKNOWN, Text
@@ -9,7 +9,8 @@ from gfxmatrix.model.trace import Quirk
 if TYPE_CHECKING:
     # mypy compares tuples by their items, and never finishes on a union of recursive ones.
     @dataclass_transform(frozen_default=True)
-    class Node: ...
+    class Node:
+        def _replace(self, **changes: object) -> Self: ...
 
 else:
     Node = NamedTuple

@@ -325,7 +325,8 @@ class _PowerShell(PowerShellValues):
 
 def _assignment(target: Expression, value: Expression, written: Text) -> Statement:
     while isinstance(target, Operation) and target.name in ("member", "property"):
-        target, value = target.operands[0], call("store", *target.operands, value)
+        value = call("store", *target.operands, value)
+        target = target.operands[0]
     if isinstance(target, Variable):
         shared = written.chars.lower().startswith(("$script:", "$global:"))
         is_own = target.name.startswith(("$", "@"))

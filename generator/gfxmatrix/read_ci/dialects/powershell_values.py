@@ -215,7 +215,7 @@ class PowerShellValues(Scanner):
                 return value
 
     def _method_arguments(self) -> list[Expression]:
-        found = []
+        found: list[Expression] = []
         while self.take(LINES) and not self.skip(")"):
             if found and not (self.skip(",") and self.take(LINES)):
                 raise ParseError("expected a comma")

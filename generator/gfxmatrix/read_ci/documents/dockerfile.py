@@ -127,7 +127,7 @@ class _Dockerfile:
         settings: list[tuple[str, Span, Value]] = []
         while scanner.more():
             if assign := scanner.assignment():
-                settings.append((assign.name, assign.span, assign.value and evaluate(machine, assign.value)))
+                settings.append((assign.name, assign.span, evaluate(machine, assign.value) if assign.value else None))
                 continue
             name = scanner.word()[0].written
             if is_argument:

@@ -52,7 +52,7 @@ class Steps:
     def contexts(self, env: Table | None = None) -> Contexts:
         env = self._environment() if env is None else env
         # A fallback applies to a variable that no file in view sets.
-        rest = {} if self._machine.outside == "nothing" else {UNKNOWN: NOT_GIVEN}
+        rest: Table = {} if self._machine.outside == "nothing" else {UNKNOWN: NOT_GIVEN}
         return self._contexts.changed(env=env | rest, steps=self._results)
 
     def _environment(self) -> Table:
@@ -111,7 +111,7 @@ class Steps:
         runner = {"GITHUB_ENV": _ENV_FILE, "GITHUB_WORKSPACE": WORKSPACE, "GITHUB_PATH": "/github/path"}
         runner |= {"GITHUB_STEP_SUMMARY": "/dev/null", "RUNNER_TEMP": RUNNER_TEMP.chars}
         runner |= {"RUNNER_OS": machine.platform.title()} if machine.platform else {}
-        env = {name: Text(value) for name, value in runner.items()} | env
+        env = {**{name: Text(value) for name, value in runner.items()}, **env}
         with inside(machine, last_container(machine), env) if wrapped else machine.process(env):
             if (directory := self._setting(node, contexts, "working-directory")).chars:
                 machine.set("PWD", machine.absolute(directory))

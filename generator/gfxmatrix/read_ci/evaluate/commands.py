@@ -58,7 +58,7 @@ def run_command(machine: "Machine", run: Run) -> Status:
         return Status.YES
     with _settings(machine) as put:
         for assign in run.environment:
-            put.add(assign.name, assign.value and evaluate(machine, assign.value), Text.at("", assign.span))
+            put.add(assign.name, evaluate(machine, assign.value) if assign.value else None, Text.at("", assign.span))
         return dispatch(machine, words, values, run)
 
 

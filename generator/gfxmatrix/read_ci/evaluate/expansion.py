@@ -10,7 +10,7 @@ from gfxmatrix.model.trace import Word
 from gfxmatrix.read_ci.evaluate.methods import call_method
 from gfxmatrix.read_ci.evaluate.operations import apply
 from gfxmatrix.read_ci.evaluate.text_operations import search
-from gfxmatrix.read_ci.syntax import Argument, Constant, Expression, Operation, Output, Variable
+from gfxmatrix.read_ci.syntax import Argument, Constant, Expression, Operation, Output, Part, Variable
 from gfxmatrix.read_ci.values import OPAQUE, Value, as_list, as_text, truth, weight
 
 if TYPE_CHECKING:
@@ -100,18 +100,18 @@ def _flat_map(machine: "Machine", operation: Operation) -> Value:
 
 def _word(machine: "Machine", operation: Operation) -> Value:
     parts = (
-        (part.operands[0], True) if isinstance(part, Operation) and part.name == "splits" else (part, False)
+        Part(part.operands[0], True) if isinstance(part, Operation) and part.name == "splits" else Part(part)
         for part in operation.operands
     )
     return tuple(_fields(machine, parts))
 
 
-def _fields(machine: "Machine", parts: Iterable[tuple[Expression, bool]]) -> list[Text]:
+def _fields(machine: "Machine", parts: Iterable[Part]) -> list[Text]:
     """Bash's rule: a list gives a word for each item, and an unquoted value one for each run between separators."""
     done: list[Text] = []
     current: list[Text] = []
-    for expression, splits in parts:
-        value = evaluate(machine, expression)
+    for part in parts:
+        value, splits = evaluate(machine, part.value), part.splits
         pieces = [as_text(item) for item in value] if isinstance(value, tuple) else [as_text(value)]
         if splits:
             separators = as_text(machine.variables.get("IFS") or Text(" \t\n")).chars or "\0"

@@ -187,7 +187,7 @@ class State:
         if name in self.files:
             return as_text(self.files[name])
         file = self.project_file(path)
-        return file and self.project.text(file)
+        return self.project.text(file) if file else None
 
     def write_file(self, path: Text, content: Text, *, append: bool) -> None:
         place = self.absolute(path)

@@ -95,7 +95,7 @@ class Steps:
         if len(recorder.gaps) > gaps:
             machine.distrust()
         if "id" in node.fields:
-            self._results[node.fields["id"].text] = open_table(outputs={UNKNOWN: OPAQUE} | outputs)
+            self._results[node.fields["id"].text] = open_table(outputs={UNKNOWN: OPAQUE, **outputs})
 
     def _setting(self, node: Node, contexts: Contexts, name: str) -> Text:
         return contexts.text(node.fields.get(name) or self._defaults.get(name) or below(node, name))

@@ -134,7 +134,7 @@ def test_a_failed_write_puts_the_matrix_back(project, monkeypatch):
     before, rename = project.build().generate().snapshot(), Path.replace
 
     def failing(self, target):
-        if self.name == ".rocm-ci.yml.gfxmatrix-new":
+        if self.suffix == ".new" and target.name == "gfxmatrix.yaml":
             raise OSError(28, "No space left on device", str(target))
         return rename(self, target)
 

@@ -208,7 +208,7 @@ def test_a_failure_at_any_write_leaves_every_file_as_it_was(project, monkeypatch
         calls = []
 
         def flaky(self, *arguments, failing=failing, calls=calls, **options):
-            if method != "open" or "x" in "".join(arguments[:1]):
+            if method != "open" or "w" in options.get("mode", ""):
                 calls.append(self)
                 if len(calls) == failing:
                     raise OSError(errno.ENOSPC, "No space left on device", str(self))
@@ -224,3 +224,16 @@ def test_a_failure_at_any_write_leaves_every_file_as_it_was(project, monkeypatch
 
     assert failing > 2
     assert project.run("generate", "--check").exit_code == 0
+
+
+def test_files_in_a_folder_that_the_matrix_no_longer_names_are_removed(project):
+    def generated_into(folder):
+        project.matrix({"linux": LINUX}, docker={"directory": f"{folder}/images"}, helper=f"{folder}/helper").generate()
+
+    generated_into("first")
+    project.write("first/images/own.Dockerfile", "FROM scratch\n")
+    generated_into("second")
+
+    assert [path for path, content in project.snapshot().items() if content and path.startswith("first")] == [
+        "first/images/own.Dockerfile"
+    ]

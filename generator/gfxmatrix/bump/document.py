@@ -76,7 +76,7 @@ def parse(text: str) -> Item:
     def compose(event: Any) -> Item:
         start, end = offset(event.start_mark), offset(event.end_mark)
         if isinstance(event, events.AliasEvent):
-            return Item("alias", start, end, children=[anchors[event.anchor]])
+            return Item("alias", start, end, children=[anchors[str(event.anchor)]])
         if skipped := _ANCHOR_AND_TAG.match(text, start, end):
             start = skipped.end()
         if isinstance(event, events.ScalarEvent):

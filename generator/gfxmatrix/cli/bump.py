@@ -8,7 +8,8 @@ import click
 from gfxmatrix.cli.bumping import Outcome, work_out
 from gfxmatrix.cli.findings_output import echo_findings, echo_json
 from gfxmatrix.cli.generation import apply, echo_summary
-from gfxmatrix.cli.matrix_input import matrix_argument, matrix_path
+from gfxmatrix.cli.main import CannotRun
+from gfxmatrix.cli.matrix_input import matrix_argument, matrix_path, read_input
 from gfxmatrix.cli.options import format_option
 from gfxmatrix.model.finding import Severity
 from gfxmatrix.model.spelling import listed
@@ -40,9 +41,13 @@ def command(
     not at all.
     """
     path = matrix_path(matrix)
-    outcome = work_out(path, target, names, offline)
+    content = read_input(path)
+    outcome = work_out(path, content, target, names, offline)
     if not dry_run:
-        apply(outcome.changes, Path())
+        if read_input(path) != content:
+            raise CannotRun(f"{path.as_posix()} was changed while the bump was worked out. Run it again.")
+        # The matrix goes last: until it has changed, a run that was killed is simply done again.
+        apply(outcome.changes[::-1], Path())
     comparison, notes = outcome.comparison, outcome.notes
     if outcome.status:
         comparison = Comparison([], [], [])

@@ -11,7 +11,7 @@ from gfxmatrix.check.validate import validate
 from gfxmatrix.cli.diff import compared
 from gfxmatrix.cli.lock_output import shown_path, update_for
 from gfxmatrix.cli.main import CannotRun
-from gfxmatrix.cli.matrix_input import NEED_EVERY_BUILD, Checked, check_content, read_input, read_lock_beside
+from gfxmatrix.cli.matrix_input import NEED_EVERY_BUILD, Checked, check_content, read_lock_beside
 from gfxmatrix.model.build import Build
 from gfxmatrix.model.finding import Finding, Label, Severity, has_errors
 from gfxmatrix.model.lock import Lock
@@ -44,8 +44,8 @@ class Outcome:
     resolved: Resolved | None = None
 
 
-def work_out(path: Path, target: Version | None, names: Sequence[str], offline: bool) -> Outcome:
-    content, lock = read_input(path), read_lock_beside(path)
+def work_out(path: Path, content: bytes, target: Version | None, names: Sequence[str], offline: bool) -> Outcome:
+    lock = read_lock_beside(path)
     before = check_content(path, content, lock=lock)
     # A build with errors may be just what the bump mends, but one that cannot be read cannot be edited.
     if before.resolved is None or not _read(content) or any(f.rule == "lock-format" for f in before.findings):

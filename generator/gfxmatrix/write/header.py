@@ -15,7 +15,7 @@ _HEADER = re.compile(
 # A licence notice or a blank line may have been put above it.
 _SEARCHED = 4096
 USES = re.compile(
-    r"^(?P<action>[ \t]*(?:- )?uses: +[\w./-]+)@(?P<ref>\S+)(?P<version> +# *[\w.+-]+(?= |$))?", re.MULTILINE
+    r"^(?P<action>[ \t]*(?:- )?uses: +[\"']?[\w./-]+)@(?P<ref>\S+)(?P<version> +# *[\w.+-]+(?= |$))?", re.MULTILINE
 )
 
 

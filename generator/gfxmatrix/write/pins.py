@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from gfxmatrix.write.header import USES
 
+_COMMIT = re.compile("[0-9a-f]{40}")
+
 
 def _repository(match: re.Match[str]) -> str:
     return "/".join(match["action"].split()[-1].split("/")[:2])
@@ -23,8 +25,11 @@ class PinAdopter:
 
     def _changed(self, body: str) -> dict[str, str]:
         """A ref that today's output has too is ours or belongs to a user's own step, and is no change."""
-        matches = USES.finditer(body) if "uses:" in body else ()
-        return {_repository(m): _pin(m) for m in matches if (_repository(m), m["ref"]) not in self._rendered}
+        matches = list(USES.finditer(body)) if "uses:" in body else []
+        # Beside our own pin, a tag or a quoted ref is a user's former step: Dependabot turns a commit into a commit.
+        kept = {_repository(m) for m in matches if self._is_default(m)}
+        changed = (m for m in matches if (_repository(m), m["ref"]) not in self._rendered)
+        return {_repository(m): _pin(m) for m in changed if _repository(m) not in kept or _COMMIT.fullmatch(m["ref"])}
 
     def _is_default(self, match: re.Match[str]) -> bool:
         return self._defaults.get(_repository(match)) == match["ref"]

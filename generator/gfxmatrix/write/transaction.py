@@ -3,66 +3,107 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Callable, Mapping
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-STAGED = ".gfxmatrix-new"
-KEPT = ".gfxmatrix-old"
+STAGING = ".gfxmatrix-staging-"
+_Undo = list[Callable[[], object]]
 
 
-def commit(root: Path, contents: Mapping[str, str | None]) -> None:
-    """Writes each path, or deletes it when its text is None. After an error, every file is as it was.
+def commit(root: Path, contents: Mapping[str, str | bytes | None]) -> None:
+    """Writes each path in turn, or deletes it when its content is None. After an error, every file is as it was.
 
     Each file is whole at every moment, so a run that is killed leaves work that the next run finishes.
     """
-    undo: list[Callable[[], object]] = []
-    paths = {root / name: text for name, text in contents.items()}
+    _remove_abandoned(root)
+    if not contents:
+        return
+    undo: _Undo = []
     try:
-        for path, text in paths.items():
-            _stage(path, text, undo)
-        for path, text in paths.items():
-            existed = path.exists()
-            if text is None:
-                path.unlink()
-            else:
-                _beside(path, STAGED).replace(path)
-            undo.append(partial(_beside(path, KEPT).replace, path) if existed else path.unlink)
+        _make_folders(root, undo)
+        with _staging_folder(root) as staging:
+            _replace({root / name: content for name, content in contents.items()}, staging)
     except BaseException:
-        for step in reversed(undo):
-            with contextlib.suppress(OSError):
-                step()
+        _roll_back(undo)
         raise
-    for path, text in paths.items():
-        _beside(path, KEPT).unlink(missing_ok=True)
-        if text is None:
-            _remove_empty_folders(path.parent, root)
+    for name, content in contents.items():
+        if content is None:
+            _remove_empty_folders((root / name).parent, root)
 
 
-def _beside(path: Path, suffix: str) -> Path:
-    return path.with_name(f".{path.name}{suffix}")
-
-
-def _stage(path: Path, text: str | None, undo: list[Callable[[], object]]) -> None:
-    """Does everything that needs disk space, so that replacing and undoing need none."""
-    if not path.parent.is_dir():
-        for folder in reversed([folder for folder in path.parents if not folder.exists()]):
-            folder.mkdir()
-            undo.append(folder.rmdir)
-    staged, kept = _beside(path, STAGED), _beside(path, KEPT)
-    for leftover in (staged, kept):
-        leftover.unlink(missing_ok=True)
-        undo.append(leftover.unlink)
+def _replace(paths: Mapping[Path, str | bytes | None], staging: Path) -> None:
+    work = [
+        (path, content, staging / f"{n}.new", staging / f"{n}.old") for n, (path, content) in enumerate(paths.items())
+    ]
+    undo: _Undo = []
     try:
-        if text is not None:
-            with staged.open("xb") as file:
-                file.write(text.encode())
-        if path.exists():
-            shutil.copy2(path, kept)
-            if text is not None:
-                shutil.copymode(path, staged)
+        # Everything that needs disk space comes first, so that replacing and undoing need none.
+        for path, content, new, old in work:
+            _make_folders(path.parent, undo)
+            if content is not None:
+                new.write_bytes(content.encode() if isinstance(content, str) else content)
+            with contextlib.suppress(FileNotFoundError):
+                shutil.copy2(path, old)
+                if content is not None:
+                    shutil.copymode(old, new)
+        for path, content, new, old in work:
+            if content is None:
+                path.unlink(missing_ok=True)
+            else:
+                new.replace(path)
+            undo.append(partial(old.replace, path) if old.exists() else path.unlink)
+    except BaseException as error:
+        _roll_back(undo)
+        if isinstance(error, OSError):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+        raise
+
+
+def _roll_back(undo: _Undo) -> None:
+    for step in reversed(undo):
+        with contextlib.suppress(OSError):
+            step()
+
+
+def _make_folders(folder: Path, undo: _Undo) -> None:
+    if not folder.is_dir():
+        _make_folders(folder.parent, undo)
+        folder.mkdir(exist_ok=True)
+        undo.append(folder.rmdir)
+
+
+@contextlib.contextmanager
+def _staging_folder(root: Path) -> Iterator[Path]:
+    """Each run has its own. The lock in it tells other runs that its owner is alive."""
+    from fasteners import InterProcessLock  # A run with nothing to write does not pay for this import.
+
+    try:
+        folder = Path(tempfile.mkdtemp(prefix=STAGING, dir=root))
     except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+        raise OSError(error.errno, error.strerror, os.fspath(root.absolute())) from error
+    try:
+        with InterProcessLock(folder / "lock"):
+            yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _remove_abandoned(root: Path) -> None:
+    for folder in root.glob(f"{STAGING}*"):
+        from fasteners import InterProcessLock
+
+        lock = folder / "lock"
+        with contextlib.suppress(OSError):
+            if folder.is_symlink() or lock.is_symlink():
+                continue
+            if not lock.exists():
+                # Its owner may be about to lock it, and then makes it again.
+                shutil.rmtree(folder)
+            elif (held := InterProcessLock(lock)).acquire(blocking=False):
+                held.release()
+                shutil.rmtree(folder)
 
 
 def _remove_empty_folders(folder: Path, root: Path) -> None:

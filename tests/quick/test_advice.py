@@ -95,3 +95,19 @@ def test_advice_follows_the_matrix_s_own_catalogue(project):
     project.matrix({"one": build}, version="b9000", catalog=catalog)
 
     assert project.findings()[0]["help"].startswith("use ROCm 7.2.1")
+
+
+def test_rocm_and_os_change_together_when_neither_would_do_alone(project):
+    project.matrix({"one": LINUX | {"targets": ["gfx803"]}}, preset="cmake", project={"blas": True})
+
+    (finding,) = project.findings("error")
+
+    assert finding["help"].startswith("use ROCm 5.7.1 with `os: ubuntu-22.04`")
+
+
+def test_a_family_is_moved_by_its_own_name(project):
+    project.build(version="b7000", rocm="7.0.2", rocwmma="sdk", targets=["cdna", "gfx1100"])
+
+    (finding,) = project.findings("error")
+
+    assert "move cdna to a build with `rocwmma: disabled`" in finding["help"]

@@ -119,3 +119,30 @@ def test_a_faulty_addition_is_an_error(project, catalog, said):
     (finding,) = project.matrix({"one": LINUX}, catalog=catalog).findings()
 
     assert said in f"{finding['message']} {finding['help']}"
+
+
+def test_what_a_matrix_declares_outranks_what_is_shipped(project):
+    build = {"os": "ubuntu-24.04", "rocm": "6.4.2", "targets": ["gfx906"]}
+
+    project.matrix({"one": build}, version="b6000", catalog={"rocm": {"6.4.2": {"kernels": ["gfx906"]}}})
+
+    assert project.rules("error") == []
+
+
+def test_a_new_gpu_takes_no_products_from_its_model_and_added_products_join_the_shipped_ones(project):
+    targets = {"gfx1104": {"like": "gfx1101"}, "gfx1100": {"products": ["Mine 1"]}}
+    build = {"os": "ubuntu-24.04", "rocm": "7.14.0", "targets": ["RX 7800 XT", "Mine 1", "RX 7900 XTX", "gfx1104"]}
+
+    project.matrix({"one": build}, catalog={"targets": targets})
+
+    assert project.builds()[0]["targets"] == ["gfx1101", "gfx1100", "gfx1104"]
+
+
+def test_a_discrete_family_has_no_apu():
+    assert CATALOG.gpu_names.family("gfx110X-dgpu") == ["gfx1100", "gfx1101", "gfx1102"]
+    assert CATALOG.gpu_names.family("gfx110X-all")[-1] == "gfx1103"
+
+
+def test_half_a_product_name_is_answered_with_the_products_that_have_it():
+    assert "`RX 7900 XTX`" in CATALOG.gpu_names.hint("RX 7900")
+    assert CATALOG.gpu_names.hint("RTX 4090 Founders Edition") == ""

@@ -239,3 +239,35 @@ def test_no_damage_to_a_matrix_raises(edits):
 
     assert resolved is not None or findings
     assert findings_text(findings).count("error[") >= sum(finding.severity == "error" for finding in findings)
+
+
+HEAD = "schema: 1\nproject: {preset: llama.cpp}\n"
+
+
+def test_a_colon_needs_no_quotes_in_a_flow_list(project):
+    project.write(MATRIX, HEAD + "builds:\n  a: {os: ubuntu-24.04, rocm: 7.2.1, targets: [gfx90a:xnack+, gfx1100]}\n")
+
+    assert project.builds()[0]["targets"] == ["gfx90a:xnack+", "gfx1100"]
+
+
+def test_a_build_may_take_everything_from_the_defaults(project):
+    project.write(MATRIX, HEAD + "defaults: {os: ubuntu-24.04, rocm: 7.2.1, targets: gfx1100}\nbuilds:\n  a:\n")
+
+    assert [build["id"] for build in project.builds()] == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "said"),
+    [
+        ("    allow: {rocblas-kernels: false}\n", "needs a reason"),
+        ("    allow: {rocblas-kernels: {reason: yes}}\n", "needs a reason"),
+        ("    via:\xa0apt\n", "no-break space"),
+        ("     via: apt\n", "indentation"),
+    ],
+)
+def test_a_slip_of_the_hand_is_named(project, lines, said):
+    project.write(MATRIX, HEAD + f"builds:\n  a:\n    os: ubuntu-24.04\n    rocm: 7.2.1\n    targets: gfx1100\n{lines}")
+
+    (finding,) = project.findings("error")
+
+    assert said in f"{finding['message']} {finding['help']}"

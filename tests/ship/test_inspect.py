@@ -84,7 +84,7 @@ def test_expect(tools: Toolchain, built: tuple[str, ...], expected: str, status:
 
 @pytest.mark.parametrize(
     ("expected", "message"),
-    [("RX 7800 XZ", "did you mean RX 7800 XT?"), ("840M", "may be gfx1152 or"), (";", "no GPU")],
+    [("RX 7800 XZ", "did you mean `RX 7800 XT`?"), ("840M", "may be gfx1152 or"), (";", "no GPU")],
 )
 def test_a_name_that_is_not_one_gpu_cannot_be_checked(tools: Toolchain, expected: str, message: str) -> None:
     result = CliRunner().invoke(command, [str(tools.hip_object()), f"--expect={expected}"])

@@ -24,6 +24,8 @@ class RocmRelease(Entry):
     official: Sequence[str]
     kernels: Sequence[str]
     no_kernels: Sequence[str] = ()
+    no_apt_kernels: Sequence[str] = ()
+    no_rocwmma: Sequence[str] = ()
     deb: str = ""
     installer: str = ""
     windows_rocwmma: str = ""
@@ -38,6 +40,7 @@ class RocmRelease(Entry):
 class Processor(Entry):
     architecture: str = ""
     families: Sequence[str] = ()
+    integrated: bool = False
     matrix: str = ""
     features: Sequence[str] = ()
     llvm: int = 0

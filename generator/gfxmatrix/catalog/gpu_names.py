@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from gfxmatrix.catalog.entries import Processor
+from gfxmatrix.model.spelling import listed, nearest
 
 # Words of a marketing name that tell no two products apart.
 _FILLER = re.compile(r"\((?:tm|r)\)|[™®]|\b(?:amd|radeon|instinct|graphics|gpu|pro|ai)\b|\brx(?![a-z])|[\s_+-]")
@@ -44,7 +45,8 @@ class GpuNames:
         lowered = name.lower().replace(" ", "")
         if match := _WILDCARD.fullmatch(lowered):
             pattern = re.compile("gfx" + (match[1] or match[2]).removeprefix("gfx").replace("x", "[0-9a-f]"))
-            return [t.name for t in self._targets.values() if t.families and pattern.fullmatch(t.name)]
+            members = (t for t in self._targets.values() if t.families and pattern.fullmatch(t.name))
+            return [t.name for t in members if not (t.integrated and lowered.endswith("gpu"))]
         return self._families.get(lowered.replace("_", "."), [])
 
     def search(self, name: str) -> list[str]:
@@ -57,7 +59,11 @@ class GpuNames:
         partial = dict.fromkeys(target for targets in starting or holding for target in targets)
         return self.product(name) or self.family(name) or list(partial)
 
-    def spellings(self) -> list[str]:
-        """Every name that is understood, for suggestions."""
+    def hint(self, name: str) -> str:
+        """A question that names what may have been meant, or nothing. The same model number comes first."""
+        key, numbers = _product_key(name), re.findall("[0-9]{3,}", name)
         products = [product for target in self._targets.values() for product in target.products]
-        return [*self._targets, *self._families, *products]
+        longer = [product for product in products if numbers and key in _product_key(product)]
+        alike = [known for known in (*self._families, *products) if all(number in known for number in numbers)]
+        meant = longer[:5] or [nearest(name, alike) or nearest(name, [*self._targets, *self._families, *products])]
+        return f"did you mean {listed(f'`{known}`' for known in dict.fromkeys(meant))}?" if meant[0] else ""

@@ -9,8 +9,8 @@ from gfxmatrix.model.evidence import DECLARED, Citation
 
 E = TypeVar("E", bound=Entry)
 
-# Facts about one release alone, which `like` does not hand on.
-NOT_INHERITED = ("deb", "installer", "problems")
+# Facts about one release or one GPU alone, which `like` does not hand on.
+NOT_INHERITED = ("deb", "installer", "problems", "no_rocwmma", "products", "donor")
 _DECLARED = Citation(DECLARED, "the matrix's catalog: section")
 
 
@@ -61,6 +61,8 @@ class Section(Mapping[str, E]):
         elif (parent := added.get("like")) and not shipped:
             values, citations = self._inherit(parent, "D")
         added.pop("like", None)
+        if "products" in added:
+            added["products"] = [*shipped.get("products", ()), *added["products"]]
         cited = {field: citation(text) for field, text in shipped.pop("cite", {}).items()}
         own = cited.get("default", _DECLARED)
         citations |= dict.fromkeys(("default", *shipped), own) | cited | dict.fromkeys(added, _DECLARED)

@@ -31,7 +31,7 @@ class Adviser:
         if any(outcome < _Outcome.OTHER_ERRORS_STAY for outcome, _ in found):
             found = [way for way in found if way[0] < _Outcome.OTHER_ERRORS_STAY or way[1].startswith("move")]
         target = verdict.problem.target
-        last_resort = f"remove {target}" if target else "correct this build's other errors first"
+        last_resort = f"remove {target.family or target}" if target else "no one change fixes this; see the source"
         return ", or ".join(filter(None, [*(text for _, text in found), verdict.problem.help])) or last_resort
 
     def _best(self, setup: Setup, verdict: Verdict, remedy: str) -> tuple[_Outcome, str]:
@@ -57,7 +57,8 @@ class Adviser:
     def _affected(self, setup: Setup, change: Change) -> list[Judged]:
         """Every build that the edit would reach, since lists multiply and `defaults` are shared."""
         if change.moved:
-            return [pair for pair in self._judged if pair[0] is setup]
+            rows = (pair for pair in self._judged if pair[0].build.name == setup.build.name)
+            return [pair for pair in rows if change.moved in pair[0].build.targets]
         field = next(iter(change.values))
         written = getattr(setup.build, field)
         if field != "package" and written is not None:

@@ -23,8 +23,14 @@ class Change(NamedTuple):
         changed = replace(build, **fields)
         if self.moved is None:
             return [changed]
-        staying = tuple(target for target in build.targets if target != self.moved)
-        return [replace(changed, targets=(self.moved,)), *([replace(build, targets=staying)] if staying else [])]
+        moving, staying = _parted(build, self.moved)
+        return [replace(changed, targets=moving), *([replace(build, targets=staying)] if staying else [])]
+
+
+def _parted(build: Build, moved: Target) -> tuple[tuple[Target, ...], tuple[Target, ...]]:
+    """A member of a family cannot move alone, since the file names only the family."""
+    moving = tuple(t for t in build.targets if t == moved or (moved.family and t.family == moved.family))
+    return moving, tuple(target for target in build.targets if target not in moving)
 
 
 Remedy = Callable[[Setup, Target | None], Iterator[Change]]
@@ -47,6 +53,10 @@ def _other_rocm(setup: Setup, _: Target | None) -> Iterator[Change]:
             via = getattr(setup.catalog.layouts[setup.catalog.release(version).layout], setup.platform)
             if via != setup.via:
                 yield Change(f"use ROCm {version} with `via: {via}`", {"rocm": version, "via": via})
+    for version in releases if setup.system and not setup.windows else ():
+        if setup.os not in (systems := setup.catalog.release(version).systems):
+            os = next((name for name in _systems(setup) if name in systems), setup.os)
+            yield Change(f"use ROCm {version} with `os: {os}`", {"rocm": version, "os": os})
 
 
 def _other_rocwmma(setup: Setup, _: Target | None) -> Iterator[Change]:
@@ -60,16 +70,20 @@ def _other_rocwmma(setup: Setup, _: Target | None) -> Iterator[Change]:
 
 def _without_rocwmma(setup: Setup, target: Target | None) -> Iterator[Change]:
     values = {"rocwmma": Rocwmma("disabled")}
-    if target and len(setup.build.targets) > 1:
-        yield Change(f"move {target} to a build with `rocwmma: disabled`", values, target)
+    if target and _parted(setup.build, target)[1]:
+        yield Change(f"move {target.family or target} to a build with `rocwmma: disabled`", values, target)
     else:
         yield Change("set `rocwmma: disabled`", values)
 
 
 def _move_to_other_rocm(setup: Setup, target: Target | None) -> Iterator[Change]:
-    if target and len(setup.build.targets) > 1:
+    if target and _parted(setup.build, target)[1]:
         for change in _other_rocm(setup, target):
-            yield Change(f"move {target} to a build on {change.text.removeprefix('use ')}", change.values, target)
+            yield Change(
+                f"move {target.family or target} to a build on {change.text.removeprefix('use ')}",
+                change.values,
+                target,
+            )
 
 
 def _other_value(field: str, choices: Callable[[Setup], list[str]]) -> Remedy:
@@ -92,8 +106,7 @@ def _runners(setup: Setup) -> list[str]:
 
 
 def _routes(setup: Setup) -> list[str]:
-    default = getattr(setup.catalog.layouts[setup.release.layout], setup.platform)
-    return [default, "wheels", "tarball", "apt", "container"]
+    return [setup.default_via, "wheels", "tarball", "apt", "container"]
 
 
 def _more_bundled(setup: Setup, _: Target | None) -> Iterator[Change]:

@@ -7,7 +7,6 @@ import click
 
 from gfxmatrix.cli.look_up import surroundings
 from gfxmatrix.cli.options import format_option, matrix_option
-from gfxmatrix.model.spelling import nearest
 from gfxmatrix.report.gpu import gpu_record, gpu_text
 from gfxmatrix.report.text import printable
 
@@ -38,7 +37,6 @@ def command(words: tuple[str, ...], matrix: Path | None, output_format: str) -> 
         click.echo(f"{printable(name)} may be any of these. `rocminfo` or `hipInfo` shows which one you have.")
         click.echo("\n".join(f"  {target.name:9}{', '.join(target.products)}" for target in candidates))
     else:
-        match = nearest(name, catalog.gpu_names.spellings())
-        hint = f"Did you mean {match}? " if match else ""
-        click.echo(f"{printable(name)} is not a known GPU. {hint}`rocminfo` or `hipInfo` shows a GPU's gfx name.")
+        hint = f"; {meant}" if (meant := catalog.gpu_names.hint(name)) else "."
+        click.echo(f"{printable(name)} is not a known GPU{hint} `rocminfo` or `hipInfo` shows a GPU's gfx name.")
     raise SystemExit(1)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from gfxmatrix.catalog.catalog import Catalog
 from gfxmatrix.catalog.gpu_names import GpuNames
 from gfxmatrix.inspection.verdicts import PORTABLE_TARGET, Expectation
-from gfxmatrix.model.spelling import nearest
 from gfxmatrix.ship.targets import canonical
 
 # A name that the catalogue lacks is still a fair question to ask of a binary.
@@ -35,9 +34,7 @@ def _parse_item(item: str, names: GpuNames) -> Iterator[Expectation]:
                 words = words[count:]
                 break
         else:
-            meant = nearest(item, names.spellings())
-            hint = f"; did you mean {meant}?" if meant else ""
-            raise UnknownGpuError(f"{item!r} is not a known target, product or family{hint}")
+            raise UnknownGpuError(f"{item!r} is not a known target, product or family; {names.hint(item)}".rstrip("; "))
 
 
 def _look_up(name: str, names: GpuNames) -> list[Expectation]:

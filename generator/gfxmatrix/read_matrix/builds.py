@@ -10,6 +10,7 @@ from gfxmatrix.model.finding import Label
 from gfxmatrix.model.source import Located
 from gfxmatrix.model.spelling import listed, suggestion
 from gfxmatrix.read_matrix.axes import Axes
+from gfxmatrix.read_matrix.conform import BOOLEANS
 from gfxmatrix.read_matrix.hooks import read_hooks
 from gfxmatrix.read_matrix.targets import read_targets
 from gfxmatrix.read_matrix.values import child, each, flag, labels, located, project_path, text, texts, words
@@ -168,6 +169,11 @@ class BuildReader:
         )
 
     def _waivers(self, node: Node) -> tuple[model.Waiver, ...]:
+        for rule, value in node.fields.items():
+            reason = value.fields.get("reason", value)
+            if reason.text.strip().lower() in ("", *BOOLEANS):
+                help = "say why it is right here, or remove the line to keep the rule"
+                self._faults.add(reason.span, f"the waiver of `{rule}` needs a reason", help)
         return tuple(
             model.Waiver(
                 rule.strip().lower().replace("_", "-"),

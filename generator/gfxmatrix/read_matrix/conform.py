@@ -11,7 +11,7 @@ from gfxmatrix.model.source import Span
 from gfxmatrix.model.spelling import listed, suggestion
 from gfxmatrix.read_matrix.schema import matrix_schema
 from gfxmatrix.yaml_text.faults import Faults
-from gfxmatrix.yaml_text.tree import Node
+from gfxmatrix.yaml_text.tree import NO_BREAK_SPACE, Node
 
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _TYPE_NAMES = {
@@ -59,7 +59,8 @@ class _Speller:
         if node.kind == "scalar":
             return self._scalar(node, schema)
         if node.kind == "null":
-            return node, None
+            # A build that takes everything from `defaults` has nothing after its name.
+            return (Node("mapping", node.span), {}) if schema is matrix_schema()["$defs"]["build"] else (node, None)
         # Aliases make the tree a graph, and each shared part needs the work only once.
         key = (id(node), id(schema))
         if key not in self._done:
@@ -162,12 +163,16 @@ def _shown(node: Node) -> str:
 
 
 def _type_help(node: Node) -> str:
+    if "\xa0" in node.text:
+        return NO_BREAK_SPACE
     if node.kind == "scalar" and ":" in node.text:
         return "YAML needs a space after a key's colon"
     return 'write "" for an empty value' if node.kind == "null" else ""
 
 
 def _key_help(word: str, schema: Table) -> str:
+    if "\xa0" in word:
+        return NO_BREAK_SPACE
     if ":" in word:
         return "YAML needs a space after a key's colon"
     if word.lower() in matrix_schema()["$defs"]["build"]["properties"] and "builds" in schema["properties"]:

@@ -16,7 +16,7 @@ from gfxmatrix.yaml_text.faults import Faults, UnreadableError
 from gfxmatrix.yaml_text.tree import Node, parse_yaml
 
 MAX_BYTES = 2 * 1024 * 1024
-_ESSENTIAL = ("os", "rocm", "targets", "via", "rocwmma", "exclude")
+_ESSENTIAL = ("os", "rocm", "targets", "rocwmma", "exclude")
 
 
 class Matrix(NamedTuple):

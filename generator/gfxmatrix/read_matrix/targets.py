@@ -5,7 +5,7 @@ import re
 from gfxmatrix.catalog.catalog import Catalog
 from gfxmatrix.model.build import Target
 from gfxmatrix.model.source import Span
-from gfxmatrix.model.spelling import listed, nearest
+from gfxmatrix.model.spelling import listed
 from gfxmatrix.read_matrix.values import each, part
 from gfxmatrix.yaml_text.faults import Faults
 from gfxmatrix.yaml_text.tree import Node
@@ -67,7 +67,7 @@ def _recognise(written: str, span: Span, catalog: Catalog, faults: Faults) -> li
 
 
 def _report_unknown(written: str, span: Span, catalog: Catalog, faults: Faults) -> None:
-    match = nearest(written, catalog.gpu_names.spellings())
+    hint = catalog.gpu_names.hint(written)
     help = "use the gfx name that `rocminfo` shows, or add the product under `catalog.targets`"
-    help = f"did you mean `{match}`? If not, {help}" if match else help
+    help = f"{hint} If not, {help}" if hint else help
     faults.add(span, f"`{written}` is not a known GPU, gfx target or family", help, rule="unknown-gpu")

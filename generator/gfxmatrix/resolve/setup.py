@@ -33,14 +33,23 @@ class Setup:
         self.platform = self.system.platform if self.system else "windows" if self.os.startswith("win") else "linux"
         self.windows = self.platform == "windows"
         self.release = catalog.release(self.rocm)
-        layout = catalog.layouts[self.release.layout]
         self.classic = self.release.layout == "classic"
-        self.via = build.via.value if build.via else layout.windows if self.windows else layout.linux
+        self.via = build.via.value if build.via else self.default_via
         self.build_system = self.preset.systems[self.platform]
         self.uses_rocwmma = build.rocwmma.value.kind != "disabled"
         self.backend_only = build.package.contents is not None and build.package.contents.value == "backend"
         self.timeout = build.timeout.value if build.timeout else DEFAULT_TIMEOUT
         self.variables = build.make if self.build_system == "make" else build.cmake
+
+    @property
+    def default_via(self) -> str:
+        layout = self.catalog.layouts[self.release.layout]
+        if self.windows:
+            return layout.windows
+        # AMD has images of Ubuntu alone, and packages for Debian too.
+        usual = self.catalog.routes.get(f"{layout.name}/{layout.linux}")
+        lacking = self.system and usual and usual.systems and self.os not in usual.systems
+        return "apt" if lacking and not self.build.image and self.os in self.release.systems else layout.linux
 
     def holds(self, conditions: Iterable[str]) -> bool | None:
         return self.project.holds(conditions, self.situation)

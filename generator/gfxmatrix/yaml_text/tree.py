@@ -13,6 +13,7 @@ from gfxmatrix.yaml_text.faults import Faults
 
 MAX_DEPTH = 32
 MAX_NODES = 200_000
+NO_BREAK_SPACE = "there is a no-break space (U+00A0) here, as pasting from a web page leaves; type a plain one"
 _NULLS = ("", "~", "null", "Null", "NULL")
 _SYNTAX = "yaml-syntax"
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
@@ -47,12 +48,23 @@ def parse_yaml(file: SourceFile, faults: Faults) -> Node:
         if "nesting" in str(error.problem):  # The scanner reads ahead, and can reach its own limit before ours.
             raise faults.stop(span, _TOO_DEEP, rule="input-limit") from None
         started = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
-        help = "indent with spaces: YAML does not allow tabs" if span.text == "\t" else ""
+        help = _syntax_help(span, str(error.problem))
         raise faults.stop(span, f"not valid YAML: {error.problem}{started}", help, rule=_SYNTAX) from None
     except ReaderError as error:
         before = file.text.encode()[: error.position].decode(errors="ignore").split("\n")
         span = Span(file, len(before), len(before[-1]) + 1, len(before[-1]) + 2)
         raise faults.stop(span, f"not valid YAML: {error.reason}", rule=_SYNTAX) from None
+
+
+def _syntax_help(span: Span, problem: str) -> str:
+    nearby = "".join(span.file.lines[max(span.line - 2, 0) : span.line])
+    if "\xa0" in nearby:
+        return NO_BREAK_SPACE
+    if span.text == "\t" or "tab character" in problem:
+        return "indent with spaces: YAML does not allow tabs"
+    if "mapping values" in problem or "expected key" in problem:
+        return "check the indentation here, and put a value that holds `: ` in quotes"
+    return ""
 
 
 class _Composer:

@@ -41,11 +41,18 @@ def hsa_override(setup: Setup) -> Iterator[Problem]:
             yield Problem(f"{variable} is not major.minor.stepping", at, (), cite, help="write it like 10.3.0")
         else:
             donor = f"gfx{match[1]}{match[2]}{int(match[3]):x}"
-            others = [name for name in setup.covered if name[:-2] != donor[:-2]]
+            others = [name for name in setup.covered if _generation(name) != _generation(donor)]
             listing = tuple(Label(target.span, "the build's targets") for target in build.targets[:1])
             if others and variable.name == "HSA_OVERRIDE_GFX_VERSION":
                 message = f"{variable} would run {listed(others, 'and')} as {donor}, which is another generation"
+                # RDNA1 as RDNA2 is only reported to fail, and some people do run it.
+                if donor.startswith("gfx103") and all(name.startswith("gfx101") for name in others):
+                    cite = cite.weakened("R")
                 yield Problem(message, at, listing, cite, help="remove it, or keep it to a build for that generation")
             elif donor not in setup.covered:
                 message = f"{variable} makes the GPU run code for {donor}, which this build does not have"
                 yield Problem(message, at, listing, cite.weakened(), help=f"add {donor} to `targets`")
+
+
+def _generation(processor: str) -> str:
+    return processor[:-1] if processor.startswith(("gfx101", "gfx103")) else processor[:-2]

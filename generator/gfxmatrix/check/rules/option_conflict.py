@@ -35,10 +35,10 @@ def option_conflict(setup: Setup) -> Iterator[Problem]:
         linux: {os: ubuntu-24.04, rocm: "7.2.1", targets: [gfx1100], cmake: {GGML_RPC: ON}}
     """
     build = setup.build
-    if not (setup.variables or build.flags or build.env):
+    if not (build.cmake or build.make or build.flags or build.env):
         return
     listing = tuple(Label(target.span, "the build's targets") for target in build.targets[:1])
-    for variable in (*setup.variables, *build.env):
+    for variable in (*build.cmake, *build.make, *build.env):
         if variable.name.upper() in _TARGET_VARIABLES or _TARGET_FLAG.search(variable.value):
             message = f"{variable} sets the GPU targets behind the matrix's back"
             yield Problem(message, Label(variable.name_span), listing, help="list them in `targets` instead")

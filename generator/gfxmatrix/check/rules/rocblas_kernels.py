@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from gfxmatrix.catalog.support import kernels
 from gfxmatrix.check.rule import Problem, rocm_label, rule
+from gfxmatrix.model.evidence import DECLARED
 from gfxmatrix.model.finding import Label, Severity
 from gfxmatrix.model.spelling import listed
 from gfxmatrix.resolve.setup import Setup
@@ -23,13 +24,17 @@ def rocblas_kernels(setup: Setup) -> Iterator[Problem]:
         return
     own = setup.build.package.kernels.value.processors if setup.build.package.kernels else ()
     for target, processor in setup.processors:
-        answers = {name: kernels(setup.release, name, setup.windows) for name in processor.members or [processor.name]}
+        names = processor.members or [processor.name]
+        answers = {name: kernels(setup.release, name, setup.windows, setup.via) for name in names}
         missing = {name: answer.cite for name, answer in answers.items() if not answer.present and name not in own}
         if not missing:
             continue
         cite = next(iter(missing.values()))
         # A distribution chooses its own list, and a generic target still serves its other members.
         if processor.generic or (setup.via == "system" and setup.system is None and not setup.windows):
+            cite = cite.weakened()
+        # Our listings say nothing of a GPU that only the matrix knows.
+        if processor.cite().evidence == DECLARED and cite.evidence != DECLARED:
             cite = cite.weakened()
         named = f"{listed(missing, 'and')}, which {target} covers" if processor.generic else target.label
         verb = "has no" if cite.strong else "is not known to have"

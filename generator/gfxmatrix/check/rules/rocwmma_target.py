@@ -23,7 +23,9 @@ def rocwmma_target(setup: Setup) -> Iterator[Problem]:
     """
     for target, processor in setup.rocwmma_targets():
         release = setup.rocwmma.release
-        if release is None:
+        if setup.build.rocwmma.value.kind == "sdk" and processor.name in setup.release.no_rocwmma:
+            message, cite = f"ROCm {setup.rocm}'s rocWMMA leaves out {target.label}", setup.release.cite("no_rocwmma")
+        elif release is None:
             newest = setup.catalog.rocwmma[max(setup.catalog.rocwmma, key=parse_version)]
             if processor.name in newest.targets:
                 continue

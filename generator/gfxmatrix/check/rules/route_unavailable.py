@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from gfxmatrix.catalog.support import is_released
 from gfxmatrix.check.rule import Problem, os_label, rocm_label, rule
 from gfxmatrix.model.finding import Label, Severity
 from gfxmatrix.resolve.setup import Setup
@@ -19,8 +20,12 @@ def route_unavailable(setup: Setup) -> Iterator[Problem]:
     """
     build, catalog = setup.build, setup.catalog
     if setup.via == "system":
-        return
-    if setup.route is None and build.via:
+        series = (catalog.release(version) for version in catalog.versions if version.series == setup.rocm.series)
+        if catalog.knows(setup.rocm) and not any(is_released(release, setup.windows) for release in series):
+            message = f"there is no Windows HIP SDK {setup.rocm.series}"
+            at, cite = Label(build.rocm.span, "not released for Windows"), catalog.routes["classic/installer"].cite()
+            yield Problem(message, at, (os_label(setup),), cite, vary=("rocm",))
+    elif setup.route is None and build.via:
         yield Problem(
             f"ROCm {setup.rocm} cannot be obtained via {setup.via} on {setup.platform.title()}",
             Label(build.via.span, "no such route"),

@@ -1,8 +1,11 @@
+import re
 from collections.abc import Iterator
 
 from gfxmatrix.check.rule import Problem, os_label, rule
 from gfxmatrix.model.finding import Label, Severity
 from gfxmatrix.resolve.setup import Setup
+
+_FOREIGN = re.compile(r"macos(-(latest|[0-9]+)\S*)?|arm(64)?", re.IGNORECASE)
 
 
 @rule("runner-label", Severity.ERROR)
@@ -22,7 +25,7 @@ def runner_label(setup: Setup) -> Iterator[Problem]:
     vary = ("runner" if build.runner else "os",)
     if runner is None:
         other = "linux" if setup.windows else "windows"
-        if wrong := [label for label in setup.runner if label.lower() in (other, "macos", "arm64", "arm")]:
+        if wrong := [label for label in setup.runner if label.lower() == other or _FOREIGN.fullmatch(label)]:
             yield Problem(f"a {wrong[0]} runner cannot build for {setup.os}", at, (os_label(setup),), vary=vary)
     elif runner.platform != setup.platform or runner.status == "small":
         yield Problem(f"{runner.name} cannot build for {setup.os}", at, (os_label(setup),), runner.cite(), vary=vary)

@@ -34,7 +34,8 @@ def target_feature(setup: Setup) -> Iterator[Problem]:
             message = f"{target.label} and {earlier.label} cannot be built together"
             features = listed(sorted({*stated, *_stated(earlier)}), "and")
             help = f"state {features} in every {processor.name} entry or in none"
-            yield Problem(message, at, (Label(earlier.span, "the other entry"),), cite, target, help=help)
+            # It names no target, because leaving a family's member out would only hide the mistake.
+            yield Problem(message, at, (Label(earlier.span, "the other entry"),), cite, help=help)
 
 
 def _stated(target: Target) -> list[str]:

@@ -23,6 +23,7 @@ class _Outcome(IntEnum):
 class Adviser:
     def __init__(self, judged: Sequence[Judged]) -> None:
         self._judged = judged
+        self._sharing: dict[str, dict[object, list[Judged]]] = {}
 
     def help(self, setup: Setup, verdict: Verdict) -> str:
         ways = [self._best(setup, verdict, remedy) for remedy in verdict.problem.vary]
@@ -57,15 +58,17 @@ class Adviser:
     def _affected(self, setup: Setup, change: Change) -> list[Judged]:
         """Every build that the edit would reach, since lists multiply and `defaults` are shared."""
         if change.moved:
-            rows = (pair for pair in self._judged if pair[0].build.name == setup.build.name)
-            return [pair for pair in rows if change.moved in pair[0].build.targets]
+            return [pair for pair in self._sharers(setup, "name") if change.moved in pair[0].build.targets]
         field = next(iter(change.values))
-        written = getattr(setup.build, field)
-        if field != "package" and written is not None:
-            return [
-                pair for pair in self._judged if getattr(getattr(pair[0].build, field), "span", None) == written.span
-            ]
-        return [pair for pair in self._judged if pair[0].build.name == setup.build.name]
+        return self._sharers(setup, field if field != "package" and getattr(setup.build, field) else "name")
+
+    def _sharers(self, setup: Setup, field: str) -> list[Judged]:
+        """The builds whose value of a field is written in the same place as this one's."""
+        if field not in self._sharing:
+            self._sharing[field] = {}
+            for pair in self._judged:
+                self._sharing[field].setdefault(getattr(getattr(pair[0].build, field), "span", None), []).append(pair)
+        return self._sharing[field][getattr(setup.build, field).span]
 
     def _outcome(self, judged: Judged, change: Change) -> _Outcome:
         setup, before = judged
@@ -80,5 +83,7 @@ class Adviser:
                     moved = change.moved is not None and verdict.processor in ("", change.moved.processor)
                     outcome = max(outcome, _Outcome.NO_FIX if new or moved else _Outcome.OTHER_ERRORS_STAY)
                 elif new:
-                    outcome = max(outcome, _Outcome.NEW_WARNINGS)
+                    # A release that AMD does not list for the OS is no advice, though the evidence is weak.
+                    unlisted = verdict.rule.id == "unsupported-os"
+                    outcome = max(outcome, _Outcome.NO_FIX if unlisted else _Outcome.NEW_WARNINGS)
         return outcome

@@ -2,14 +2,15 @@
 
 import json
 import re
-import textwrap
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from gfxmatrix.resolve.arguments import Word
 
 _SHELL_SAFE = re.compile(r"[A-Za-z0-9_@%+=:,./-]+")
 _YAML_PLAIN = re.compile(r"[A-Za-z$./_](?:[^\s#:]|:(?=\S)|(?<=\S)#| (?=[^\s#]))*")
 _YAML_KEYWORD = re.compile(r"y|n|yes|no|on|off|true|false|null|\.inf|\.nan|\.[0-9_].*|_[0-9_.]*", re.IGNORECASE)
+_LINE_START = re.compile("^(?=.)", re.MULTILINE)
 # PowerShell takes typographic quotes for quotes too.
 _PWSH_SINGLE = re.compile("['\u2018-\u201b]")
 _PWSH_DOUBLE = re.compile('[`$"\u201c-\u201e]')
@@ -25,6 +26,7 @@ def _parts(word: Word | str) -> Word:
     return (word,) if isinstance(word, str) else word
 
 
+@lru_cache(maxsize=1024)
 def sh(word: Word | str) -> Quoted:
     parts = _parts(word)
     if all(isinstance(part, str) for part in parts) and _SHELL_SAFE.fullmatch(text := "".join(map(str, parts))):
@@ -85,8 +87,8 @@ def literal_block(script: Quoted, indent: int) -> Quoted:
 
 
 def indented(text: Quoted, width: int) -> Quoted:
-    # Unlike the default, this keeps a line of spaces in a here-document as it is.
-    return Quoted(textwrap.indent(_checked(text), " " * width, lambda line: line != "\n"))
+    # Unlike textwrap, this indents a line of spaces in a here-document too, and breaks lines at LF alone.
+    return Quoted(_LINE_START.sub(" " * width, _checked(text)))
 
 
 def docker(text: str) -> Quoted:
@@ -120,7 +122,7 @@ def _checked(text: Quoted) -> Quoted:
 
 
 def finalize(value: Quoted | int) -> Quoted | int:
-    return value if isinstance(value, int) else _checked(value)
+    return value if isinstance(value, (Quoted, int)) else _checked(value)
 
 
 # `verbatim` is for code that a user wrote as code.

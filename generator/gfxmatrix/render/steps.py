@@ -1,6 +1,6 @@
 """The steps of a build. Workflows, Dockerfiles and scripts all wrap this same text."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -34,7 +34,14 @@ class Step(NamedTuple):
     own: Mapping | None = None
 
 
-def shell_fragment(name: str, shape: Shape, place: Place, **more: object) -> Quoted:
+def shell_fragment(name: str, shape: Shape, place: Place, **more: Hashable) -> Quoted:
+    """Builds mostly differ in their options, so the fragments that do not pass them are rendered once."""
+    passes_options = name == "configure" or (name == "build" and shape.build_system == "make")
+    return _shell_fragment(name, shape if passes_options else shape._replace(arguments=()), place, **more)
+
+
+@lru_cache(maxsize=1024)
+def _shell_fragment(name: str, shape: Shape, place: Place, **more: Hashable) -> Quoted:
     as_root = "as_root " if place.sudo else ""
     quiet = "" if place.image else "env DEBIAN_FRONTEND=noninteractive "
     return fragment(

@@ -15,11 +15,13 @@ def option_combination(setup: Setup) -> Iterator[Problem]:
     Good:
         linux: {os: ubuntu-24.04, rocm: "7.2.1", targets: [gfx1100], cpu: avx2, cmake: {BUILD_SHARED_LIBS: OFF}}
     """
-    if not setup.variables:
+    names = {variable.name for variable in setup.variables}
+    conflicts = [c for c in setup.preset.conflicts if not names.isdisjoint((*c.on, *c.off, *c.unless))]
+    if not conflicts:
         return
     build = setup.build
     values = {a.name: is_true("".join(map(str, a.value))) for a in arguments(setup)}
-    for conflict in setup.preset.conflicts:
+    for conflict in conflicts:
         required = dict.fromkeys(conflict.on, True) | dict.fromkeys(conflict.off, False)
         if all(values.get(name) is on for name, on in required.items()) and not any(map(values.get, conflict.unless)):
             written = [variable for variable in setup.variables if variable.name in (*required, *conflict.unless)]

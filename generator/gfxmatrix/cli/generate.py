@@ -4,18 +4,14 @@ from pathlib import Path
 
 import click
 
-from gfxmatrix import __version__
 from gfxmatrix.cli.findings_output import echo_findings, echo_json, fails
-from gfxmatrix.cli.generation import apply, echo_summary, needed_changes
+from gfxmatrix.cli.generation import FORCEABLE, apply, echo_summary, reviewed_changes
 from gfxmatrix.cli.matrix_input import check_file, matrix_argument
 from gfxmatrix.cli.options import format_option, strict_option
-from gfxmatrix.model.finding import Finding, Label, Severity
-from gfxmatrix.model.plan import Plan
-from gfxmatrix.report.changes import diff, drift, refusal
+from gfxmatrix.report.changes import diff
 from gfxmatrix.report.text import tally
-from gfxmatrix.write.changes import Change, Obstacle
+from gfxmatrix.write.changes import Change
 
-_FORCEABLE = (Obstacle.FOREIGN, Obstacle.EDITED, Obstacle.OTHER_MATRIX)
 _LINES_OF_A_REFUSED_DIFF = 40
 
 
@@ -41,9 +37,8 @@ def command(matrix: Path | None, check: bool, force: bool, root: Path, output_fo
     path, resolved, findings = check_file(matrix, root)
     changes: list[Change] = []
     if resolved and not fails(findings, strict):
-        changes, problems = needed_changes(resolved, path, root)
-        changes = [] if problems else changes
-        findings += problems + _other_tool(resolved.plan) + _about_files(changes, resolved.plan, check, force)
+        changes, problems = reviewed_changes(resolved, path, root, check=check, force=force)
+        findings += problems
     failed = fails(findings, strict)
     if not failed and not check:
         apply(changes, root)
@@ -53,27 +48,10 @@ def command(matrix: Path | None, check: bool, force: bool, root: Path, output_fo
     for change in changes:
         if check and change.obstacle is None:
             click.echo(diff(change))
-        elif change.obstacle in _FORCEABLE and (check or not force):
+        elif change.obstacle in FORCEABLE and (check or not force):
             click.echo(diff(change, None if check else _LINES_OF_A_REFUSED_DIFF))
     echo_findings(findings, err=True)
     if failed or resolved is None:
         click.echo(f"{path.as_posix()}: {tally(findings)}; no file was changed", err=True)
         raise SystemExit(1)
     echo_summary(changes, resolved)
-
-
-def _about_files(changes: list[Change], plan: Plan, check: bool, force: bool) -> list[Finding]:
-    refused = [change for change in changes if change.obstacle and not (force and change.obstacle in _FORCEABLE)]
-    drifted = [change for change in changes if check and change not in refused]
-    # The helper's many files go stale together, and one finding says enough.
-    in_helper = [change for change in drifted if change.path.startswith(f"{plan.helper.value}/")]
-    return [refusal(change, plan) for change in refused] + [drift(c) for c in drifted if c not in in_helper[1:]]
-
-
-def _other_tool(plan: Plan) -> list[Finding]:
-    wanted = plan.tool_version
-    if wanted is None or wanted.value == __version__:
-        return []
-    message = f"the matrix is kept with gfxmatrix {wanted.value}, and this is {__version__}"
-    help = f"use {wanted.value}, or set `tool.version` to {__version__} and generate"
-    return [Finding("tool-version", Severity.WARNING, message, Label(wanted.span), (), help, "docs/matrix.md#tool")]

@@ -7,18 +7,19 @@ from pathlib import Path, PurePosixPath
 
 import click
 
-from gfxmatrix.cli.main import CannotRun
+from gfxmatrix import __version__
+from gfxmatrix.cli.writing import write_files
 from gfxmatrix.model.finding import Finding, Label, Severity
-from gfxmatrix.model.plan import SCHEMA_FILE
+from gfxmatrix.model.plan import SCHEMA_FILE, Plan
 from gfxmatrix.read_matrix.schema import matrix_schema
 from gfxmatrix.render.files import render_files
-from gfxmatrix.report.changes import refusal, summary
+from gfxmatrix.report.changes import drift, refusal, summary
 from gfxmatrix.report.text import printable
 from gfxmatrix.resolve.resolved import Resolved
-from gfxmatrix.write.changes import Change, plan_changes
-from gfxmatrix.write.transaction import commit
+from gfxmatrix.write.changes import Change, Obstacle, plan_changes
 
 MAX_WORKFLOW_BYTES = 500 * 1000
+FORCEABLE = (Obstacle.FOREIGN, Obstacle.EDITED, Obstacle.OTHER_MATRIX)
 
 
 def needed_changes(resolved: Resolved, matrix: Path, root: Path) -> tuple[list[Change], list[Finding]]:
@@ -54,6 +55,32 @@ def needed_changes(resolved: Resolved, matrix: Path, root: Path) -> tuple[list[C
     return plan_changes(root, name, bodies, default_pins), findings
 
 
+def reviewed_changes(
+    resolved: Resolved, matrix: Path, root: Path, *, check: bool, force: bool = False
+) -> tuple[list[Change], list[Finding]]:
+    """The changes, with a finding for each that is refused, and when checking for each that is needed."""
+    changes, problems = needed_changes(resolved, matrix, root)
+    changes = [] if problems else changes
+    return changes, problems + _other_tool(resolved.plan) + _about_files(changes, resolved.plan, check, force)
+
+
+def _about_files(changes: list[Change], plan: Plan, check: bool, force: bool) -> list[Finding]:
+    refused = [change for change in changes if change.obstacle and not (force and change.obstacle in FORCEABLE)]
+    drifted = [change for change in changes if check and change not in refused]
+    # The helper's many files go stale together, and one finding says enough.
+    in_helper = [change for change in drifted if change.path.startswith(f"{plan.helper.value}/")]
+    return [refusal(change, plan) for change in refused] + [drift(c) for c in drifted if c not in in_helper[1:]]
+
+
+def _other_tool(plan: Plan) -> list[Finding]:
+    wanted = plan.tool_version
+    if wanted is None or wanted.value == __version__:
+        return []
+    message = f"the matrix is kept with gfxmatrix {wanted.value}, and this is {__version__}"
+    help = f"use {wanted.value}, or set `tool.version` to {__version__} and generate"
+    return [Finding("tool-version", Severity.WARNING, message, Label(wanted.span), (), help, "docs/matrix.md#tool")]
+
+
 def unforced_changes(resolved: Resolved, matrix: Path) -> tuple[list[Change], list[Finding]]:
     """For commands that have no --force: a file that is in the way is an error."""
     changes, findings = needed_changes(resolved, matrix, Path())
@@ -63,10 +90,7 @@ def unforced_changes(resolved: Resolved, matrix: Path) -> tuple[list[Change], li
 
 
 def apply(changes: Sequence[Change], root: Path) -> None:
-    try:
-        commit(root, {change.path: change.new for change in changes})
-    except OSError as error:
-        raise CannotRun(f"could not write {error.filename}: {error.strerror}. No file was changed.") from None
+    write_files(root, {change.path: change.new for change in changes})
 
 
 def echo_summary(changes: Sequence[Change], resolved: Resolved) -> None:

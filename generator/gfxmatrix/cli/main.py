@@ -3,6 +3,7 @@
 import gc
 import importlib
 import io
+import keyword
 import os
 import sys
 
@@ -11,7 +12,7 @@ import click
 from gfxmatrix import __version__
 
 COMMANDS = (
-    *("init", "validate", "plan", "generate", "script", "inspect"),
+    *("init", "validate", "plan", "generate", "script", "lint", "inspect"),
     *("bump", "lock", "diff", "gpu", "support", "explain", "schema", "completion"),
 )
 
@@ -30,7 +31,8 @@ class _Commands(click.Group):
         """Imports a command only when it is used, which keeps the others' libraries out of every start."""
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"gfxmatrix.cli.{cmd_name}").command
+        module = f"{cmd_name}_" if keyword.iskeyword(cmd_name) else cmd_name
+        command: click.Command = importlib.import_module(f"gfxmatrix.cli.{module}").command
         return command
 
     def invoke(self, ctx: click.Context) -> object:
@@ -54,7 +56,8 @@ class _Commands(click.Group):
 def cli(context: click.Context, directory: str | None) -> None:
     """Turn one matrix file into ROCm release workflows, CI and Dockerfiles, and refuse what cannot work.
 
-    Start with `gfxmatrix init`. The matrix is .github/gfxmatrix.yaml unless a command is given another.
+    Start with `gfxmatrix lint` on the CI that you have, or with `gfxmatrix init`. The matrix is
+    .github/gfxmatrix.yaml unless a command is given another.
 
     Exit status: 0 when clean, 1 for errors or drift, 2 when the command could not run.
     """

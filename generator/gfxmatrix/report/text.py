@@ -7,10 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from click import style
 
 from gfxmatrix.model.finding import Finding, Label, Severity
+from gfxmatrix.model.source import Span
 from gfxmatrix.model.spelling import listed
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# CI runners obey `##[name]` and `##vso[name]` anywhere in a line. Surrogates are the stray bytes of a file's name.
+_CONTROL = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]|\\[(?:(?<=##.)|(?<=##vso.))"
+)
 _WIDEST_EXCERPT = 160
 
 
@@ -37,26 +41,46 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
+def path_text(path: str) -> str:
+    """Fit to start a line, where a CI runner would take `::` for a command."""
+    text = printable(path)
+    return f"./{text}" if text.lstrip().startswith("::") else text
+
+
+def place(span: Span) -> str:
+    path = path_text(span.file.path)
+    return f"{path}:{span.line}:{span.column}" if span.file.text else path
+
+
 def _lines(finding: Finding) -> Iterator[str]:
     span, colour = finding.at.span, _COLOURS[finding.severity]
-    place = printable(f"{span.file.path}:{span.line}:{span.column}:" if span.file.text else f"{span.file.path}:")
     kind = style(f"{finding.severity}[{finding.rule}]:", fg=colour, bold=True)
-    yield f"{place} {kind} {style(printable(finding.message), bold=True)}"
-    others = {label.span: label for label in finding.related if label.span != span and label.span.file is span.file}
-    labels = sorted([finding.at, *others.values()], key=lambda label: (label.span.line, label.span.column))
-    labels = [label for label in labels if label.span.file.text and label.span.line <= len(span.file.lines)]
-    gutter = len(str(labels[-1].span.line)) if labels else 0
-    shown = ""
-    for label in labels:
-        excerpt, underline = _excerpt(label, "^" if label is finding.at else "-")
-        line = f"  {label.span.line:>{gutter}} | {excerpt}"
-        if line != shown:
-            yield (shown := line)
-        yield f"  {'':>{gutter}} | {style(underline, fg=colour if label is finding.at else 'blue')}"
+    yield f"{place(span)}: {kind} {style(printable(finding.message), bold=True)}"
+    by_file = {span.file.path: [finding.at]}
+    for label in {label.span: label for label in finding.related if label.span != span}.values():
+        if label.span.file.text:
+            by_file.setdefault(label.span.file.path, []).append(label)
+    for path, labels in by_file.items():
+        if path != span.file.path:
+            yield f"  {style('-->', fg='blue')} {place(labels[0].span)}"
+        yield from _labelled(labels, finding.at, colour)
     if finding.help:
         yield f"  {style('help:', bold=True)} {printable(finding.help)}"
     if finding.source:
         yield f"  {style('source:', bold=True)} {printable(finding.source)}"
+
+
+def _labelled(labels: list[Label], main: Label, colour: str) -> Iterator[str]:
+    labels = [label for label in labels if label.span.file.text and label.span.line <= len(label.span.file.lines)]
+    labels.sort(key=lambda label: (label.span.line, label.span.column))
+    gutter = len(str(labels[-1].span.line)) if labels else 0
+    shown = ""
+    for label in labels:
+        excerpt, underline = _excerpt(label, "^" if label is main else "-")
+        line = f"  {label.span.line:>{gutter}} | {excerpt}"
+        if line != shown:
+            yield (shown := line)
+        yield f"  {'':>{gutter}} | {style(underline, fg=colour if label is main else 'blue')}"
 
 
 def _excerpt(label: Label, mark: str) -> tuple[str, str]:

@@ -1,0 +1,64 @@
+"""gfxmatrix lint"""
+
+import os
+from pathlib import Path
+
+import click
+
+from gfxmatrix.cli.findings_output import fails
+from gfxmatrix.cli.lint_inputs import requests_for
+from gfxmatrix.cli.lint_options import paths_argument, preset_option, version_option
+from gfxmatrix.cli.lint_output import Report, echo_report
+from gfxmatrix.cli.lint_project import Choices, ProjectLint
+from gfxmatrix.cli.options import format_option, strict_option
+
+
+@click.command("lint")
+@paths_argument
+@version_option
+@preset_option
+@format_option("text", "json", "sarif", "github")
+@click.option("--fix", is_flag=True, help="Make the repairs that are certain, and report what is left.")
+@click.option("--no-matrix", is_flag=True, help="Leave the matrix alone, and read generated files as hand-written.")
+@strict_option
+def command(
+    paths: tuple[str, ...],
+    project_version: str | None,
+    preset: str | None,
+    output_format: str,
+    fix: bool,
+    no_matrix: bool,
+    strict: bool,
+) -> None:
+    """Find and check the HIP builds in hand-written files.
+
+    It reads workflows, actions, Dockerfiles, scripts and CMake presets, and Markdown that is named outright. With no
+    PATH it reads all below the current directory, and `-` is a pasted command. Nothing is executed.
+
+    In a project with a matrix, it also validates that and checks the generated files for drift.
+    """
+    if fix and "-" in paths:
+        raise click.UsageError("--fix changes files, and `-` is not one")
+    choices = Choices(preset, project_version, matrix=not no_matrix)
+    projects = [ProjectLint(request, choices) for request in requests_for(paths)]
+    if fix:
+        from gfxmatrix.cli.lint_fix import repair, write_repairs
+
+        results = [repair(project) for project in projects]
+        write_repairs(projects)
+    else:
+        results = [(project.run(), 0) for project in projects]
+
+    # GitHub places an annotation by its path in the workspace, wherever the step runs.
+    base = Path(os.environ.get("GITHUB_WORKSPACE", "") if output_format == "github" else "").resolve()
+    report = Report()
+    for project, (outcome, repairs) in zip(projects, results, strict=True):
+        request = project.request
+        report.findings += [request.relocated(finding, base) for finding in outcome.findings]
+        report.builds += [b.record() | {"path": request.shown(b.span.file.path, base)} for b in outcome.reading.builds]
+        report.matrices += [request.shown(path, base) for path in project.matrices]
+        report.changed += [request.shown(path, base) for path in project.files.repaired]
+        report.repairs += repairs
+        report.suppressed += outcome.suppressed
+    echo_report(report, output_format)
+    raise SystemExit(int(fails(report.findings, strict)))

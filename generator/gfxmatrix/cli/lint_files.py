@@ -1,0 +1,53 @@
+"""One project's files as `lint` sees them: without the excluded ones, and with repairs that are not yet written."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from gfxmatrix.model.source import SourceFile
+from gfxmatrix.read_ci.clues import kind_of
+from gfxmatrix.read_ci.files import DiskFiles, inside
+from gfxmatrix.read_ci.limits import MAX_FILE_BYTES, UnreadableFileError
+from gfxmatrix.read_ci.project import decode
+from gfxmatrix.suppress.config import Config
+
+_NAME = tuple("gfxmatrix".encode(encoding) for encoding in ("utf-8", "utf-16-le"))
+
+
+class ProjectFiles:
+    def __init__(self, root: Path) -> None:
+        self._disk = DiskFiles(root)
+        self.config = Config()
+        self.repaired: dict[str, bytes] = {}
+        # Those that were read and may hold a suppression or the header of a generated file.
+        self._naming_us: dict[str, None] = {}
+
+    def read(self, path: str, limit: int = MAX_FILE_BYTES + 1) -> bytes | None:
+        content = self.repaired[path] if path in self.repaired else self._disk.read(path, limit)
+        if content and any(name in content for name in _NAME):
+            self._naming_us[path] = None
+        return content
+
+    def walk(self, folder: str) -> Iterator[str] | None:
+        below = self._disk.walk(folder)
+        if below is None or not self.config.exclude:
+            return below
+        return (path for path in below if kind_of(path) and not self.config.excludes(path))
+
+    def source(self, path: str) -> SourceFile | None:
+        """None for a file that is missing, unreadable or outside the project."""
+        with contextlib.suppress(OSError, UnreadableFileError):
+            normal = inside(path)
+            content = None if normal is None else self.read(normal)
+            return None if content is None else decode(path, content)
+        return None
+
+    def text(self, path: str) -> str | None:
+        file = self.source(path)
+        return None if file is None else file.text
+
+    def take_marked(self) -> list[SourceFile]:
+        """The files read since the last call in which our name occurs."""
+        files = [file for path in list(self._naming_us) if (file := self.source(path))]
+        self._naming_us.clear()
+        return files

@@ -1,0 +1,35 @@
+"""What `lint` does about a project's matrix: as `generate --check`, with nothing said twice."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from gfxmatrix.catalog.catalog import Catalog
+from gfxmatrix.cli.findings_output import fails
+from gfxmatrix.cli.generation import reviewed_changes
+from gfxmatrix.cli.matrix_input import check_content, read_input, read_lock_beside
+from gfxmatrix.model.finding import Finding
+from gfxmatrix.write.header import digest, unstamped
+
+
+class MatrixCheck(NamedTuple):
+    findings: list[Finding]
+    catalog: Catalog | None
+    waived: frozenset[str]
+
+    def answers_for(self, finding: Finding) -> bool:
+        """About a finding in a file that this matrix generated. Only an edit can have brought a fault of its own."""
+        header, body = unstamped(finding.at.span.file.text)
+        is_edited = header is not None and digest(body) != header.digest
+        return not is_edited or finding.rule in self.waived or any(f.rule == finding.rule for f in self.findings)
+
+
+def check_matrix(root: Path, path: str) -> MatrixCheck:
+    """The findings' paths start at the root."""
+    place = root / path
+    _, resolved, findings = check_content(Path(path), read_input(place), root, read_lock_beside(place))
+    if resolved is None:
+        return MatrixCheck(findings, None, frozenset())
+    if not fails(findings, strict=False):
+        findings += reviewed_changes(resolved, place, root, check=True)[1]
+    waived = frozenset(waiver.rule for build in resolved.plan.builds for waiver in build.waivers)
+    return MatrixCheck(findings, resolved.project.catalog, waived)

@@ -1,0 +1,64 @@
+"""Prints what `lint` found, in each format."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import click
+
+from gfxmatrix.cli.findings_output import echo_findings
+from gfxmatrix.model.finding import Finding
+from gfxmatrix.report.records import finding_records, json_text
+from gfxmatrix.report.text import counted, printable, tally
+
+
+@dataclass
+class Report:
+    findings: list[Finding] = field(default_factory=list)
+    builds: list[dict[str, object]] = field(default_factory=list)
+    matrices: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    repairs: int = 0
+    suppressed: int = 0
+
+    @property
+    def headline(self) -> str:
+        read = counted(len(self.builds), "HIP build") if self.builds else "no HIP build"
+        matrices = {0: "", 1: " and the matrix"}.get(len(self.matrices), f" and {len(self.matrices)} matrices")
+        fixable = sum(finding.fix is not None for finding in self.findings)
+        more = ((self.suppressed, "suppressed"), (self.repairs, "fixed"), (fixable, "fixable with --fix"))
+        return "; ".join(
+            [f"Checked {read}{matrices}: {tally(self.findings)}", *(f"{n} {what}" for n, what in more if n)]
+        )
+
+
+def echo_report(report: Report, output_format: str) -> None:
+    if output_format == "json":
+        more = {"changed": report.changed, "suppressed": report.suppressed}
+        click.echo(json_text({"builds": report.builds, "findings": finding_records(report.findings), **more}))
+    elif output_format == "sarif":
+        _echo_sarif(report)
+    else:
+        if output_format == "github":
+            _echo_for_github(report)
+        else:
+            echo_findings(report.findings, err=False)
+        click.echo("\n".join([*(f"fixed {printable(path)}" for path in report.changed), report.headline]))
+
+
+def _echo_sarif(report: Report) -> None:
+    from gfxmatrix.check.lint.engine import rule_summaries
+    from gfxmatrix.report.sarif import sarif_log
+    from gfxmatrix.suppress.allowance import SUMMARIES
+
+    click.echo(json_text(sarif_log(report.findings, SUMMARIES | rule_summaries() if report.findings else {})))
+
+
+def _echo_for_github(report: Report) -> None:
+    from gfxmatrix.report.github import annotations, job_summary
+
+    for line in annotations(report.findings):
+        click.echo(line)
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with Path(summary).open("a", encoding="utf-8", newline="\n") as file:
+            file.write(job_summary(report.headline, report.findings, report.builds))

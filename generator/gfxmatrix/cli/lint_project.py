@@ -1,0 +1,138 @@
+"""Lints one project. What only some projects need is imported where it is used, so that the others start sooner."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from gfxmatrix.cli.lint_files import ProjectFiles
+from gfxmatrix.cli.lint_inputs import Request
+from gfxmatrix.cli.main import CannotRun
+from gfxmatrix.model.finding import Finding, Label, Severity
+from gfxmatrix.model.found_build import Reading
+from gfxmatrix.model.source import Located, SourceFile, Span
+from gfxmatrix.read_ci.read import read_ci
+from gfxmatrix.report.text import printable
+from gfxmatrix.suppress.config import CONFIG_FILE
+
+if TYPE_CHECKING:
+    from gfxmatrix.catalog.catalog import Catalog
+    from gfxmatrix.cli.lint_matrix import MatrixCheck
+
+_MATRIX = ".github/gfxmatrix.yaml"
+Source = tuple[Located[str] | None, Located[str] | None]
+
+
+class Choices(NamedTuple):
+    """What the command line says, which outweighs the configuration."""
+
+    preset: str | None = None
+    version: str | None = None
+    matrix: bool = True
+
+
+class Outcome(NamedTuple):
+    reading: Reading
+    findings: list[Finding]
+    suppressed: int
+
+
+class ProjectLint:
+    def __init__(self, request: Request, choices: Choices) -> None:
+        self.request, self._choices = request, choices
+        self.files = ProjectFiles(request.root)
+        self._config_faults = self._configure()
+        self.matrices: dict[str, MatrixCheck] = {}
+        own = self._existing(_MATRIX)
+        checked = self._matrix(own) if own and request.paths else None
+        self._catalog: Catalog | None = checked.catalog if checked else None
+
+    def run(self) -> Outcome:
+        request, config = self.request, self.files.config
+        self.files.take_marked()
+        reading = read_ci([*request.paths, *request.pasted], self.files, self._catalog)
+        marked = self.files.take_marked()
+        owners = self._owners(marked)
+        findings = [
+            finding
+            for finding in self._rules(reading)
+            if not (config.excludes(path := finding.at.span.file.path) and path not in request.paths)
+            if not (path in owners and owners[path].answers_for(finding))
+        ]
+        suppressed = 0
+        marked = [file for file in marked if file.path not in owners]
+        if marked or request.pasted or config.sections:
+            from gfxmatrix.cli.lint_suppression import apply_suppressions
+
+            findings, suppressed = apply_suppressions(findings, reading, marked, request, config)
+        of_matrices = [finding for matrix in self.matrices.values() for finding in matrix.findings]
+        return Outcome(reading, [*self._config_faults, *of_matrices, *findings], suppressed)
+
+    def _existing(self, path: str) -> str | None:
+        """Under either spelling of the suffix, and not by a link that leaves the project."""
+        return next(
+            (name for name in (path, path.replace(".yaml", ".yml")) if self.files.read(name, 0) is not None), None
+        )
+
+    def _configure(self) -> list[Finding]:
+        path = self._existing(CONFIG_FILE)
+        if path is None:
+            return []
+        file = self.files.source(path)
+        if file is None:
+            return [_config_fault(Span(SourceFile(path)), "the file is too large, or is not text")]
+        from gfxmatrix.suppress.config_file import read_config
+
+        self.files.config, faults = read_config(file)
+        return faults
+
+    def _matrix(self, path: str) -> "MatrixCheck | None":
+        if self._choices.matrix and path not in self.matrices:
+            from gfxmatrix.cli.lint_matrix import check_matrix
+
+            self.matrices[path] = check_matrix(self.request.root, path)
+        return self.matrices.get(path)
+
+    def _owners(self, marked: list[SourceFile]) -> "dict[str, MatrixCheck]":
+        """The matrix of each generated file. A copy, or one whose matrix is gone, counts as hand-written."""
+        owners = {}
+        for file in marked:
+            from gfxmatrix.write.header import unstamped
+
+            header = unstamped(file.text)[0]
+            is_ours = header and header.path == file.path and self.files.source(header.matrix)
+            if header and is_ours and (matrix := self._matrix(header.matrix)):
+                owners[file.path] = matrix
+        return owners
+
+    def _rules(self, reading: Reading) -> list[Finding]:
+        """The rules run once for each source revision that the configuration names."""
+        if not (reading.traces or reading.unreadable or self._choices.version):
+            return []
+        source_of = self.files.config.source_of
+        sources = {trace: source_of(trace.span.file.path) for trace in reading.traces}
+        findings = self._lint(Reading((), (), (), reading.unreadable), (None, None))
+        for source in dict.fromkeys(sources.values()):
+            traces = tuple(trace for trace in reading.traces if sources[trace] == source)
+            builds, every = (
+                tuple(build for build in found if sources[build.trace] == source)
+                for found in (reading.builds, reading.every_build)
+            )
+            findings += self._lint(Reading(traces, builds, every, ()), source)
+        return list(dict.fromkeys(findings))
+
+    def _lint(self, reading: Reading, source: Source) -> list[Finding]:
+        from gfxmatrix.catalog.catalog import Catalog
+        from gfxmatrix.check.lint.engine import lint
+
+        preset, version = source
+        chosen_preset = self._choices.preset or (preset.value if preset else None)
+        chosen_version = self._choices.version or (version.value if version else None)
+        self._catalog = self._catalog or Catalog()
+        try:
+            return lint(reading, self._catalog, self.files.text, chosen_version, chosen_preset)
+        except ValueError as error:
+            if self._choices.version or version is None:
+                raise CannotRun(printable(str(error))) from None
+            return [_config_fault(version.span, str(error)), *self._lint(reading, (preset, None))]
+
+
+def _config_fault(span: Span, message: str) -> Finding:
+    return Finding("lint-config", Severity.ERROR, message, Label(span), source="docs/lint.md#configuration")

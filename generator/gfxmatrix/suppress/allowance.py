@@ -1,0 +1,38 @@
+"""One rule that a comment or the configuration silences, and what can be wrong with that."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from gfxmatrix.model.finding import Finding, Label, Severity
+from gfxmatrix.model.source import Span
+from gfxmatrix.model.spelling import nearest
+
+SOURCE = "docs/lint.md#suppression"
+SUMMARIES = {
+    "unknown-rule": (Severity.ERROR, "A suppression or a waiver names a rule that does not exist."),
+    "suppression-format": (Severity.ERROR, "A suppression lacks its rule or its reason, and silences nothing."),
+    "unused-suppression": (Severity.WARNING, "A suppression matches no finding."),
+    "lint-config": (Severity.ERROR, "The configuration of `lint` is malformed."),
+}
+
+
+class Allowance(NamedTuple):
+    rule: str
+    span: Span
+
+
+def allowance(written: str, span: Span) -> Allowance:
+    return Allowance(written.strip().lower().replace("_", "-"), span)
+
+
+def about(rule: str, span: Span, message: str, help: str) -> Finding:
+    return Finding(rule, SUMMARIES[rule][0], message, Label(span), (), help, SOURCE)
+
+
+def idle(allowed: Allowance, rules: Collection[str]) -> Finding:
+    """The finding for one that silenced nothing."""
+    if allowed.rule in rules:
+        return about("unused-suppression", allowed.span, f"nothing here draws `{allowed.rule}`", "remove it")
+    match = nearest(allowed.rule, rules)
+    help = f"did you mean `{match}`?" if match else "a finding shows its rule's id in brackets"
+    return about("unknown-rule", allowed.span, f"there is no rule `{allowed.rule}`", help)

@@ -10,6 +10,8 @@ from gfxmatrix.read_ci.read import read_ci
 from tests.project import MATRIX, RELEASE, Project
 from tests.read_ci.matrices import valid_matrices
 
+REUSABLE = ".github/workflows/rocm-release.yml"
+
 
 def planned(build):
     os = "windows" if build["os"].startswith("windows") else "linux"
@@ -31,7 +33,8 @@ def test_generated_files_give_back_the_plan(matrix):
         builds = project.builds()
 
         released = [planned(build) for build in builds if "release" in build["in"]]
-        assert sorted(recovered(project, RELEASE), key=str) == sorted(released, key=str)
+        release = REUSABLE if matrix.get("release") == {"mode": "reusable"} else RELEASE
+        assert sorted(recovered(project, release), key=str) == sorted(released, key=str)
         for build in builds:
             if "docker" in build["in"]:
                 assert recovered(project, build["dockerfile"]) == [planned(build)]

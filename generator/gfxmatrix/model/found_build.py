@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from gfxmatrix.model.build import Rocwmma, Target
 from gfxmatrix.model.source import Span
 from gfxmatrix.model.text import Text
-from gfxmatrix.model.trace import Command, Trace, When, Word
+from gfxmatrix.model.trace import WORKSPACE, Command, Trace, When, Word
 from gfxmatrix.model.version import Version
 
 BuildSystem = Literal["cmake", "make", "python", "cargo", "compiler", "other"]
@@ -112,6 +112,8 @@ class FoundBuild:
     targets: tuple[Target, ...] | None
     rocwmma: FoundRocwmma | None
     sources: tuple[SourceHint, ...]
+    # Where its CMakeLists.txt or Makefile is. Absolute, and below WORKSPACE for the project's own.
+    folder: str = WORKSPACE
 
     @property
     def span(self) -> Span:

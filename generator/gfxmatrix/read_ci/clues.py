@@ -21,6 +21,16 @@ _SWITCH = re.compile(
     r"[_-]d?(?:hip|hipblas|rocm)(?:_enabled?)?(?::bool)?[\"']?=[\"']?(?:on|1|true|yes|y)\b|backend=[\"']?(?:hip|rocm)",
     re.IGNORECASE,
 )
+_OPTION = re.compile(r"(?i)_(?:hip|hipblas|rocm)(?::bool)?=[\"']?[$%!]|gpu_targets?=|hip_architectures=|--offload-arch")
+_HIP_NAME = r"(?:hip|hipblas|rocm|amd|amdgpu|radeon)(?:[-_]?[0-9][0-9.]{0,9})?"
+_NAMES_HIP = re.compile(rf"(?i)(?:^|[-_])(?:{_HIP_NAME})(?:$|[-_])")
+_CHOSEN = re.compile(
+    # A comparison with its name, a `case` pattern, and a flag that is named after it.
+    rf"""(?ix)(?:(?<![!<>])=~?|-eq|-like|-match|-contains|^|\|)\s{{0,9}}["'*^(]{{0,3}}-{{0,2}}(?:(?:use|with|enable)[-_])?
+    {_HIP_NAME}["'*]{{0,3}}(?![\w.=/-])
+    |(?:hip|hipblas|rocm)(?:_enabled?)?(?::-\w{{0,5}})?[}}%"]{{0,2}}\s{{0,9}}(?:==?|-eq)\s{{0,9}}["'$]?(?:1|on|true|yes)\b
+    |(?:(?:-n|!\s-z)\s"?\$\{{?|^\(?\$(?:env:)?)\w{{0,40}}(?:hip|hipblas|rocm)(?:[:}}")]|\s\]|$)"""
+)
 _OTHER_BACKEND = re.compile(r"_(?:CUDA|CUBLAS|VULKAN|METAL|SYCL)=")
 _LOCAL_FILE = re.compile(r"\.(?:sh|bash|ps1|bat|cmd)\b|uses: *[\"']?\./([\w./-]{1,200})")
 _PATH_END = re.compile(r"[\w./\\-]+$")
@@ -50,6 +60,19 @@ def mentions_rocm(text: str) -> bool:
 
 def turns_hip_on(text: str) -> bool:
     return _SWITCH.search(text) is not None
+
+
+def may_build_hip(text: str) -> bool:
+    return turns_hip_on(text) or _OPTION.search(text) is not None
+
+
+def names_hip(name: str) -> bool:
+    """Of a preset, a stage, an input or one of its choices."""
+    return _NAMES_HIP.search(name.replace(" ", "-")) is not None
+
+
+def asks_for_hip(condition: str) -> bool:
+    return _CHOSEN.search(condition.strip()[:400]) is not None
 
 
 def builds_only_hip(text: str) -> bool:

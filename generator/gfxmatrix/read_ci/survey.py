@@ -10,20 +10,15 @@ from gfxmatrix.model.trace import Trace
 from gfxmatrix.read_ci import clues
 from gfxmatrix.read_ci.documents.dockerfile import read_dockerfile
 from gfxmatrix.read_ci.documents.image_builds import image_builds
-from gfxmatrix.read_ci.documents.markdown import fenced_blocks, without_prompts
+from gfxmatrix.read_ci.documents.markdown import as_typed, fenced_blocks
 from gfxmatrix.read_ci.documents.presets import read_presets
 from gfxmatrix.read_ci.documents.script import read_script
 from gfxmatrix.read_ci.documents.workflow import read_yaml
 from gfxmatrix.read_ci.limits import LimitError, UnreadableFileError
 from gfxmatrix.read_ci.project import Project
 from gfxmatrix.read_ci.recover.builds import Recovery
-from gfxmatrix.read_ci.recover.configure import configure_commands
 
 _SETTINGS = ("rocm", "rocwmma", "targets")
-
-
-def _has_build(trace: Trace) -> bool:
-    return bool(configure_commands(trace))
 
 
 class Survey:
@@ -41,7 +36,7 @@ class Survey:
             if kind == "markdown":
                 blocks = list(fenced_blocks(text))
             else:
-                blocks = [(kind, without_prompts(text.split("\n")) if is_pasted else text)]
+                blocks = [(kind, as_typed(text.split("\n")) if is_pasted else text)]
             for own_kind, block in blocks:
                 for trace in self._with_images(self._traces(block, own_kind, file, is_pasted or kind == "markdown")):
                     self._found[trace] = list(self._recovery.builds(trace, project.budget))
@@ -55,10 +50,10 @@ class Survey:
         if kind == "yaml":
             return self._yaml(file) if clues.kind_of(file.path) != "markdown" else self._quoted_yaml(text, file)
         if kind == "dockerfile":
-            return read_dockerfile(project, text, _has_build)
+            return read_dockerfile(project, text)
         if kind == "presets" or kind == "markdown":
             return read_presets(project, file)
-        return read_script(project, text, kind, "snippet" if is_snippet else "script", _has_build)
+        return read_script(project, text, kind, "snippet" if is_snippet else "script")
 
     def _yaml(self, file: SourceFile) -> list[Trace]:
         traces, needs_caller = read_yaml(self._project, file)
@@ -84,7 +79,7 @@ class Survey:
                 file = self._project.source(call.path)
                 given = " ".join(map(str, call.arguments.values()))
                 if file and (clues.mentions_rocm(given) or self._project.leads_to_rocm(file.text)):
-                    yield from read_dockerfile(self._project, self._project.text(file), _has_build, call)
+                    yield from read_dockerfile(self._project, self._project.text(file), call)
 
     def reading(self) -> Reading:
         called = {step.span.file for trace in self._found if trace not in self._provisional for step in trace.steps}

@@ -103,11 +103,12 @@ class Redirect(Node):
 
 
 class Arm(Node):
-    """An empty condition always holds. `source` is the arm as written."""
+    """An empty condition always holds. `source` is the arm as written, and `test` its condition."""
 
     condition: "Block"
     body: "Block"
     source: str = ""
+    test: str = ""
 
 
 class If(Node):

@@ -9,7 +9,7 @@ from tree_sitter import Language, Node, Parser
 
 from gfxmatrix.model.source import Span
 from gfxmatrix.model.text import Text
-from gfxmatrix.read_ci.dialects.bash_words import BashWords, arithmetic, fields, value_of
+from gfxmatrix.read_ci.dialects.bash_words import BashWords, fields, value_of
 from gfxmatrix.read_ci.limits import MAX_NESTING, LimitError
 from gfxmatrix.read_ci.syntax import (
     ARGUMENTS,
@@ -171,7 +171,12 @@ class _Bash(BashWords):
     def _arithmetic(self, node: Node) -> Statement:
         source = self._source(node)[2:-2]
         changed = [Assign(a or b, NOT_KNOWN, self.text.span) for a, b in _CHANGED.findall(source[:1000])]
-        return Group((*changed, Test(arithmetic(source))))
+        return Group(
+            (
+                *changed,
+                Test(self._over(node.start_byte, node.end_byte).arithmetic(node.start_byte + 2, node.end_byte - 2)),
+            )
+        )
 
     def _list(self, node: Node) -> Statement:
         """The tree leans to the left, and is as deep as the chain is long."""
@@ -252,7 +257,8 @@ class _Bash(BashWords):
         for children in (own, *(clause.children for clause in clauses)):
             then = next((index for index, child in enumerate(children) if child.type == "then"), 0)
             source = "\n".join(map(self._source, children[then:]))
-            arms.append(Arm(self.block(children[:then]), self.block(children[then:]), source))
+            test = " ".join(map(self._source, children[1:then]))
+            arms.append(Arm(self.block(children[:then]), self.block(children[then:]), source, test))
         return If(tuple(arms))
 
     def _case(self, node: Node) -> Statement:
@@ -263,7 +269,8 @@ class _Bash(BashWords):
             close = next((index for index, child in enumerate(item.children) if child.type == ")"), 0)
             patterns = [self._value(child) for child in item.children[:close] if child.is_named]
             test = Test(call("like", subject, *patterns))
-            arms.append(Arm((test,), self.block(item.children[close:]), self._source(item)))
+            written = "".join(map(self._source, item.children[:close]))
+            arms.append(Arm((test,), self.block(item.children[close:]), self._source(item), written))
         return If(tuple(arms))
 
     def _loop(self, node: Node) -> Statement:

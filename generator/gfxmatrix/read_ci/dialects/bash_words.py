@@ -4,6 +4,7 @@ import re
 
 from gfxmatrix.model.source import Span
 from gfxmatrix.model.text import EMPTY, Text
+from gfxmatrix.read_ci.dialects.bash_arithmetic import parse_arithmetic
 from gfxmatrix.read_ci.dialects.scanner import Scanner
 from gfxmatrix.read_ci.syntax import (
     ARGUMENTS,
@@ -36,7 +37,6 @@ _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*)`", re.DOTALL)
 _BRACKET = re.compile(r"\\.|'[^']*'|[()]", re.DOTALL)
 _BRACES = re.compile(r"([^{}]*)\{([^{},]*(?:,[^{},]*)+)\}([^{}]*)")
-_SUM = re.compile(r"\s*\$?\{?(\w+)\}?\s*(?:([-+*]|[<>=!]=|[<>])\s*\$?\{?(\w+)\}?\s*)?")
 
 
 def unescaped(text: Text) -> Text:
@@ -47,15 +47,6 @@ def unescaped(text: Text) -> Text:
         parts += [text.cut(start, match.start()), Text(meant)]
         start = match.end()
     return Text.join([*parts, text.cut(start)])
-
-
-def arithmetic(source: str) -> Expression:
-    """One number or variable, or one operator between two."""
-    match = _SUM.fullmatch(source) if len(source) < 200 else None
-    if match is None:
-        return NOT_KNOWN
-    left, right = (constant(term) if term.isdigit() else Variable(term) for term in (match[1], match[3] or "0"))
-    return call("arithmetic", constant(match[2] or "+"), left, right)
 
 
 def value_of(parts: list[Part]) -> Expression:
@@ -75,6 +66,9 @@ class BashWords(Scanner):
             if depth == 0:
                 return match.end()
         return self.end
+
+    def arithmetic(self, start: int, end: int) -> Expression:
+        return parse_arithmetic(self, start, end, self._expansion)
 
     def more(self) -> bool:
         self.take(_BLANKS)
@@ -149,7 +143,7 @@ class BashWords(Scanner):
         start = self.at
         if self.peek(3) == "$((":
             self.at = self.substitution_end(start + 1)
-            return arithmetic(self.chars[start + 3 : self.at - 2])
+            return self.arithmetic(start + 3, self.at - 2)
         if self.peek(2) in ("$(", "<("):
             self.at = end = self.substitution_end(start + 1)
             body = self.commands_between(start + 2, end - 1)

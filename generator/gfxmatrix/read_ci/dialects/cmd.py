@@ -194,14 +194,20 @@ class _Cmd(Scanner):
         return Arm(condition, tuple(body), self.chars[start : self.at])
 
     def _if(self, inside: bool) -> Statement:
-        arms = [self._body(self._condition(), inside)]
+        arms = [self._arm(inside)]
         while self.take(_ELSE):
             self.take(_SPACE)
             if self.peek(3).lower() != "if ":
                 return If((*arms, self._body((), inside)))
             self.at += 3
-            arms.append(self._body(self._condition(), inside))
+            arms.append(self._arm(inside))
         return If(tuple(arms))
+
+    def _arm(self, inside: bool) -> Arm:
+        start = self.at
+        condition = self._condition()
+        test = self.chars[start : self.at]
+        return self._body(condition, inside)._replace(test="" if "not " in test.lower() else test)
 
     def _operand(self) -> Text:
         start = self.at

@@ -114,8 +114,10 @@ class _PowerShell(PowerShellValues):
         return match
 
     def _arm(self, condition: Block, start: int) -> Arm:
+        """`start` is where its condition does."""
+        test = self.chars[start : self.at]
         body = self._enclosed()
-        return Arm(condition, body, self.chars[start : self.at])
+        return Arm(condition, body, self.chars[start : self.at], test)
 
     def _condition(self) -> Block:
         return (Test(value_of(self._enclosed("()"))),)
@@ -136,9 +138,9 @@ class _PowerShell(PowerShellValues):
                 return Group((*value, stop))
             return stop._replace(status=value_of(value)) if value and keyword in ("exit", "throw") else stop
         if keyword == "if":
-            arms = [self._arm(self._condition(), self.at)]
+            arms = [self._arm(self._condition(), match.end())]
             while more := self._follows(_ELSE):
-                arms.append(self._arm(self._condition() if more[1] else (), self.at))
+                arms.append(self._arm(self._condition() if more[1] else (), more.end()))
             return If(tuple(arms))
         if keyword in ("function", "filter"):
             name = self.take(_BARE)

@@ -11,7 +11,7 @@ from gfxmatrix.read_ci import clues
 from gfxmatrix.read_ci.dialects.bash_words import BashWords, value_of
 from gfxmatrix.read_ci.dialects.dockerfile import HEREDOC, Instruction, as_lines, parse_dockerfile
 from gfxmatrix.read_ci.dialects.json_text import from_json
-from gfxmatrix.read_ci.documents.script import HasBuild
+from gfxmatrix.read_ci.documents.exploring import with_hip_asked_for
 from gfxmatrix.read_ci.evaluate.commands import program_name
 from gfxmatrix.read_ci.evaluate.expansion import evaluate
 from gfxmatrix.read_ci.evaluate.machine import Machine
@@ -23,6 +23,8 @@ from gfxmatrix.read_ci.values import NEWLINE, NOT_GIVEN, SPACE, Value, as_list, 
 _WINDOWS_IMAGE = re.compile(r"(?i)windows|servercore|nanoserver")
 # Images that are known to set none of the variables that a Dockerfile would declare.
 _PLAIN_IMAGE = re.compile(r"(?:[\w.]+/)?(?:library/|rocm/dev-)|[\w.-]+(?::|$)")
+_SCRIPTS = (".sh", ".bash", ".ps1", ".bat", ".cmd")
+_REPOSITORIES = (".repo", ".list", ".sources")
 _AUTOMATIC = {"TARGETARCH": "amd64", "TARGETOS": "linux", "TARGETPLATFORM": "linux/amd64"}
 
 
@@ -38,15 +40,14 @@ class ImageBuild(NamedTuple):
     span: Span
 
 
-def read_dockerfile(
-    project: Project, document: Text, has_build: HasBuild, call: ImageBuild | None = None
-) -> list[Trace]:
+def read_dockerfile(project: Project, document: Text, call: ImageBuild | None = None) -> list[Trace]:
     project.budget.spend(len(document.chars) // 64)
     instructions = parse_dockerfile(document)
-    traces = _Dockerfile(project, call, exploring=False).read(instructions)
-    if call is None and clues.turns_hip_on(document.chars) and not any(map(has_build, traces)):
-        return _Dockerfile(project, call, exploring=True).read(instructions)
-    return traces
+
+    def read(exploring: bool) -> list[Trace]:
+        return _Dockerfile(project, call, exploring).read(instructions)
+
+    return read(False) if call else with_hip_asked_for(document.chars, read)
 
 
 class _Stage:
@@ -102,6 +103,8 @@ class _Dockerfile:
 
     def _start(self, instruction: Instruction) -> _Stage:
         image, *rest = self._words(self._top, instruction.text) or [NOT_GIVEN]
+        if self._exploring and "$" in instruction.text.chars and image.chars.lower() in self._stages:
+            image = next((Text(name) for name in reversed(self._stages) if clues.names_hip(name)), image)
         machine = Machine(self._project, "windows" if _WINDOWS_IMAGE.search(image.chars) else "linux", "image")
         machine.exploring, machine.image = self._exploring, image
         machine.shell = "cmd" if machine.platform == "windows" else "bash"
@@ -162,7 +165,7 @@ class _Dockerfile:
 
     def _copy(self, machine: Machine, instruction: Instruction, words: list[Text]) -> None:
         machine.recorder.steps.append(Step(instruction.keyword.chars, instruction.keyword.span))
-        texts = (instruction.keyword, *instruction.options, *words)
+        texts = (instruction.keyword, *map(self._with_image, instruction.options), *words)
         machine.record(instruction.keyword.chars.lower(), [Word(text, text) for text in texts])
         *sources, place = words
         for lines in instruction.heredocs[:1]:
@@ -171,11 +174,21 @@ class _Dockerfile:
                 body = Text.join(as_text(evaluate(machine, part)) for part in BashWords(body).interpolated())
             machine.write_file(place, body, append=False)
         folder = posixpath.dirname(instruction.keyword.span.file.path)
-        for source in (text.chars for text in sources if clues.kind_of(text.chars) in ("bash", "pwsh", "cmd")):
+        for source in (text.chars for text in sources if text.chars.lower().endswith(_SCRIPTS + _REPOSITORIES)):
             if file := self._project.source(source) or self._project.source(posixpath.join(folder, source)):
                 is_folder = place.chars.endswith(("/", "."))
                 target = place + Text(f"/{posixpath.basename(source)}") if is_folder else place
+                if source.endswith(_REPOSITORIES):
+                    machine.write_file(target, self._project.text(file), append=False)
                 machine.files[machine.absolute(target).chars] = self._project.text(file)
+
+    def _with_image(self, option: Text) -> Text:
+        """`--from=STAGE` as the image that the stage comes from, which says what an SDK copied from it is."""
+        if not option.chars.startswith("--from="):
+            return option
+        name, *_ = *self._words(self._top, option.cut(7)), NOT_GIVEN
+        stage = self._stages.get(name.chars.lower())
+        return option.cut(0, 7) + ((stage.machine.image if stage else None) or name)
 
 
 def _script(instruction: Instruction, shell: Shell) -> tuple[Text, Shell | None]:

@@ -1,42 +1,49 @@
 """A script by itself, or a pasted command. Its caller is out of view, so its own defaults apply."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from typing import Literal
 
 from gfxmatrix.model.text import Text
 from gfxmatrix.model.trace import WORKSPACE, Platform, Shell, Step, Trace
 from gfxmatrix.read_ci import clues
+from gfxmatrix.read_ci.documents.exploring import with_hip_asked_for
 from gfxmatrix.read_ci.evaluate.machine import Machine
 from gfxmatrix.read_ci.evaluate.scripts import script_variables
 from gfxmatrix.read_ci.project import Project
 from gfxmatrix.read_ci.syntax import Function
 from gfxmatrix.read_ci.values import NOT_GIVEN
 
-HasBuild = Callable[[Trace], bool]
-_SERVES_BOTH = re.compile(r"(?i)\$Is(?:Windows|Linux)\b|\b(?:mingw|msys|cygwin)\w*\"?\*|Windows_NT")
+_SERVES_BOTH = re.compile(r"(?i)\$Is(?:Windows|Linux)\b|\b(?:mingw|msys|cygwin)\w{0,9}\"?\*|Windows_NT")
+_ASKS_SYSTEM = re.compile(r"uname(?! -m)|OSTYPE|RUNNER_OS")
+_NAMES_WINDOWS = re.compile(r"(?i)= *[\"']?windows|windows[\"'*]{0,2}\)")
 _WINDOWS_SIGN = re.compile(r"(?i)\.exe\b|\b[c-e]:[\\/]|[\"' =]/c/|win_amd64")
-_SYSTEM_VARIABLES = {"linux": {"OSTYPE": "linux-gnu", "OS": ""}, "windows": {"OSTYPE": "msys", "OS": "Windows_NT"}}
+_SYSTEM_VARIABLES = {
+    "linux": {"OSTYPE": "linux-gnu", "OS": "", "RUNNER_OS": "Linux"},
+    "windows": {"OSTYPE": "msys", "OS": "Windows_NT", "RUNNER_OS": "Windows"},
+}
 
 
-def read_script(
-    project: Project, script: Text, shell: Shell, kind: Literal["script", "snippet"], has_build: HasBuild
-) -> Iterator[Trace]:
-    platforms: tuple[Platform | None, ...] = ("windows",) if shell == "cmd" else (None,)
-    if shell != "cmd" and _SERVES_BOTH.search(script.chars):
-        platforms = ("linux", "windows")
-    elif shell == "bash" and kind == "script" and not _WINDOWS_SIGN.search(script.chars):
-        platforms = ("linux",)
-    for platform in platforms:
-        trace = _run(Machine(project, platform, "anything"), script, shell, kind)
-        if clues.turns_hip_on(script.chars) and not has_build(trace):
-            machine = Machine(project, platform, "anything")
-            machine.exploring = True
-            trace = _run(machine, script, shell, kind)
-        yield trace
+def read_script(project: Project, script: Text, shell: Shell, kind: Literal["script", "snippet"]) -> Iterator[Trace]:
+    for platform in _platforms(script.chars, shell, kind):
+        yield from with_hip_asked_for(script.chars, partial(_run, project, platform, script, shell, kind))
 
 
-def _run(machine: Machine, script: Text, shell: Shell, kind: str) -> Trace:
+def _platforms(script: str, shell: Shell, kind: str) -> tuple[Platform | None, ...]:
+    if shell == "cmd":
+        return ("windows",)
+    has_sign = bool(_WINDOWS_SIGN.search(script))
+    if _SERVES_BOTH.search(script) or (_ASKS_SYSTEM.search(script) and (has_sign or _NAMES_WINDOWS.search(script))):
+        return ("linux", "windows")
+    return ("linux",) if shell == "bash" and kind == "script" and not has_sign else (None,)
+
+
+def _run(
+    project: Project, platform: Platform | None, script: Text, shell: Shell, kind: str, exploring: bool
+) -> list[Trace]:
+    machine = Machine(project, platform, "anything")
+    machine.exploring = exploring
     span = script.cut(0, 1).span
     path = span.file.path
     machine.shell = shell
@@ -49,7 +56,7 @@ def _run(machine: Machine, script: Text, shell: Shell, kind: str) -> Trace:
     machine.run_text(script, shell)
     if machine.exploring:
         _call_unused_functions(machine)
-    return machine.recorder.trace(kind=kind, name=path, span=span, platform=machine.platform)
+    return [machine.recorder.trace(kind=kind, name=path, span=span, platform=machine.platform)]
 
 
 def _call_unused_functions(machine: Machine) -> None:
@@ -58,6 +65,6 @@ def _call_unused_functions(machine: Machine) -> None:
     unused: list[Function] = [function for name, function in machine.functions.items() if name not in called]
     machine.recorder.assuming = True
     for function in unused:
-        if clues.turns_hip_on(function.source):
+        if clues.may_build_hip(function.source):
             machine.flow = ""
             machine.in_subshell(function.body)

@@ -3,16 +3,17 @@
 import re
 from functools import partial
 
-from gfxmatrix.model.text import UNKNOWN, Text
+from gfxmatrix.model.text import EMPTY, UNKNOWN, Text
 from gfxmatrix.model.trace import WORKSPACE, ActionUse, Setting, Shell, Step
 from gfxmatrix.read_ci import clues
 from gfxmatrix.read_ci.documents.contexts import Contexts, Table, open_table
+from gfxmatrix.read_ci.documents.known_actions import Equivalent, equivalent
 from gfxmatrix.read_ci.documents.yaml_values import all_text, below, load_yaml
 from gfxmatrix.read_ci.evaluate.commands import program_name
 from gfxmatrix.read_ci.evaluate.containers import inside, last_container
 from gfxmatrix.read_ci.evaluate.machine import Machine
 from gfxmatrix.read_ci.evaluate.scripts import SHELLS
-from gfxmatrix.read_ci.evaluate.state import RUNNER_FILES
+from gfxmatrix.read_ci.evaluate.state import RUNNER_FILES, Container
 from gfxmatrix.read_ci.limits import MAX_CALL_DEPTH, UnreadableFileError
 from gfxmatrix.read_ci.values import NOT_GIVEN, OPAQUE, Value, as_text, truth
 from gfxmatrix.yaml_text.tree import Node
@@ -86,7 +87,7 @@ class Steps:
         recorder.steps[-1] = recorder.steps[-1]._replace(timeout=contexts.optional(below(node, "timeout-minutes")))
         recorder.silenced = silenced or truth(contexts.value(below(node, "continue-on-error"))) is True
         if "uses" in node.fields:
-            outputs = self._use(node, contexts, own)
+            outputs = self._use(node, contexts, own, env)
         else:
             output_file = f"{RUNNER_FILES}{number}/GITHUB_OUTPUT"
             self._run(node, contexts, env | {"GITHUB_OUTPUT": Text(output_file)})
@@ -101,8 +102,11 @@ class Steps:
         return contexts.text(node.fields.get(name) or self._defaults.get(name) or below(node, name))
 
     def _run(self, node: Node, contexts: Contexts, env: Table) -> None:
-        machine, script = self._machine, contexts.text(below(node, "run"))
-        template = self._setting(node, contexts, "shell").words()
+        script, template = contexts.text(below(node, "run")), self._setting(node, contexts, "shell")
+        self._execute(Equivalent(script, template), self._setting(node, contexts, "working-directory"), env)
+
+    def _execute(self, run: Equivalent, directory: Text, env: Table) -> None:
+        machine, script, template = self._machine, run.script, run.shell.words()
         shell, wrapped = self._shell(template, script)
         machine.recorder.steps[-1] = machine.recorder.steps[-1]._replace(shell=shell, script=script)
         if shell is None:
@@ -112,8 +116,9 @@ class Steps:
         runner |= {"GITHUB_STEP_SUMMARY": "/dev/null", "RUNNER_TEMP": RUNNER_TEMP.chars}
         runner |= {"RUNNER_OS": machine.platform.title()} if machine.platform else {}
         env = {**{name: Text(value) for name, value in runner.items()}, **env}
-        with inside(machine, last_container(machine), env) if wrapped else machine.process(env):
-            if (directory := self._setting(node, contexts, "working-directory")).chars:
+        container = Container(run.image, {}) if run.image else last_container(machine) if wrapped else None
+        with inside(machine, container, env) if container else machine.process(env):
+            if directory.chars:
                 machine.set("PWD", machine.absolute(directory))
             machine.run_text(script, shell)
 
@@ -122,15 +127,14 @@ class Steps:
         machine = self._machine
         if not template or not template[0].known:
             is_guess = bool(template) or machine.platform is None
-            return clues.guess_shell(
-                script.chars
-            ) if is_guess else "pwsh" if machine.platform == "windows" else "bash", False
+            usual: Shell = "pwsh" if machine.platform == "windows" else "bash"
+            return clues.guess_shell(script.chars) if is_guess else usual, False
         names = [program_name(word) for word in template]
         wrappers = [as_text(text).chars for path, text in machine.files.items() if path.rpartition("/")[2] in names]
         wrapped = any(re.search(r"\b(?:docker|podman) exec\b", text) for text in (" ".join(names), *wrappers))
         return next((SHELLS[name] for name in names if name in SHELLS), "bash" if wrapped else None), wrapped
 
-    def _use(self, node: Node, contexts: Contexts, own_env: Table) -> Table:
+    def _use(self, node: Node, contexts: Contexts, own_env: Table, env: Table) -> Table:
         machine, uses = self._machine, contexts.text(node.fields["uses"])
         inputs = {name.lower(): contexts.text(value) for name, value in below(node, "with").fields.items()}
         name, _, ref = uses.chars.partition("@")
@@ -140,6 +144,9 @@ class Steps:
         if name.lower() == "actions/checkout" and "repository" not in inputs and "path" in inputs:
             machine.checkout = machine.absolute(inputs["path"]).chars.removeprefix(WORKSPACE).lstrip("/") + "/"
         if action is None:
+            texts = {key: as_text(value) for key, value in env.items()}
+            if run := equivalent(name.lower(), uses.span, inputs, texts, machine.platform):
+                self._execute(run, EMPTY, env)
             if not _HARMLESS.match(name.lower()):
                 machine.recorder.gap("action", f"what {Text(name)} does is not in view", uses.span)
             return {}

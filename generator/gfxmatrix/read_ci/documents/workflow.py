@@ -11,9 +11,10 @@ from gfxmatrix.model.text import EMPTY, UNKNOWN, Text
 from gfxmatrix.model.trace import WORKSPACE, Platform, Trace
 from gfxmatrix.read_ci import clues
 from gfxmatrix.read_ci.documents.contexts import Contexts, Table, open_table
+from gfxmatrix.read_ci.documents.exploring import has_build
 from gfxmatrix.read_ci.documents.matrix_rows import matrix_rows
 from gfxmatrix.read_ci.documents.steps import RUNNER_TEMP, Steps, declared_inputs, read_env
-from gfxmatrix.read_ci.documents.yaml_values import all_text, below, load_yaml
+from gfxmatrix.read_ci.documents.yaml_values import all_text, below, load_yaml, scalar_text
 from gfxmatrix.read_ci.evaluate.machine import Machine
 from gfxmatrix.read_ci.limits import MAX_CALL_DEPTH, UnreadableFileError
 from gfxmatrix.read_ci.project import Project
@@ -47,7 +48,10 @@ def read_yaml(project: Project, file: SourceFile) -> tuple[list[Trace], bool]:
     if "jobs" in root.fields:
         triggers = below(root, "on")
         names = {triggers.text, *triggers.fields, *(item.text for item in triggers.items)} - {""}
-        return list(_Workflow(project, root, None).traces()), names == {"workflow_call"}
+        traces, asked = list(_Workflow(project, root, None).traces()), _inputs_that_ask_for_hip(root)
+        if asked and not has_build(traces):
+            traces = list(_Workflow(project, root, None, asked).traces())
+        return traces, names == {"workflow_call"}
     steps = below(root, "runs", "steps")
     if not steps.items:
         return [], False
@@ -57,6 +61,16 @@ def read_yaml(project: Project, file: SourceFile) -> tuple[list[Trace], bool]:
     return [machine.recorder.trace(kind="action", name=file.path, span=root.keys["runs"], platform=None)], True
 
 
+def _inputs_that_ask_for_hip(root: Node) -> Table:
+    asked: Table = {}
+    for name, entry in below(root, "on", "workflow_dispatch", "inputs").fields.items():
+        if choice := next((item for item in below(entry, "options").items if clues.names_hip(item.text)), None):
+            asked[name.lower()] = scalar_text(choice)
+        elif below(entry, "type").text == "boolean" and clues.names_hip(name):
+            asked[name.lower()] = True
+    return asked
+
+
 def _platform(*hints: str) -> Platform | None:
     """From the first hint that names exactly one system."""
     named = ([name for name, sign in _PLATFORMS.items() if sign.search(hint)] for hint in hints)
@@ -64,8 +78,8 @@ def _platform(*hints: str) -> Platform | None:
 
 
 class _Workflow:
-    def __init__(self, project: Project, root: Node, call: Call | None) -> None:
-        self._project, self._root, self._call = project, root, call
+    def __init__(self, project: Project, root: Node, call: Call | None, asked: Table | None = None) -> None:
+        self._project, self._root, self._call, self._asked = project, root, call, asked or {}
         self._jobs = below(root, "jobs")
         self._paths = (*(call.paths if call else ()), root.span.file.path)
         self._done: dict[str, list[Trace]] = {}
@@ -82,16 +96,16 @@ class _Workflow:
             below(self._root, "on", kind, "inputs") for kind in ("workflow_dispatch", "workflow_call")
         )
         inputs = declared_inputs(contexts, called, self._call.inputs if self._call else None)
-        inputs |= {} if self._call else declared_inputs(contexts, dispatched, None)
+        inputs |= {} if self._call else declared_inputs(contexts, dispatched, None) | self._asked
         event = open_table(inputs=open_table() if self._call else {name: as_text(v) for name, v in inputs.items()})
         return {"inputs": inputs, "github": open_table(workspace=Text(WORKSPACE), event=event)}
 
     def traces(self) -> Iterator[Trace]:
         shared = all_text(below(self._root, "env")) + all_text(below(self._root, "on", "workflow_dispatch"))
         given = as_text(tuple(self._call.inputs.values())).chars if self._call else ""
-        concerns_all = clues.turns_hip_on(shared.replace("\n", "=")) or clues.mentions_rocm(given)
+        concerns_all = clues.turns_hip_on(shared.replace("\n", "=")) or self._asked or clues.mentions_rocm(given)
         for name, job in self._jobs.fields.items():
-            text = all_text(job)
+            text = f"{name}\n{all_text(job)}"
             is_computed = "needs." in all_text(below(job, "strategy"))
             if concerns_all or is_computed or "uses" in job.fields or self._project.leads_to_rocm(text):
                 yield from self._job(name)

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from gfxmatrix.model.text import Text
+from gfxmatrix.model.trace import Word
 from gfxmatrix.read_ci.dialects.json_text import to_json
 from gfxmatrix.read_ci.evaluate.builtins import change_directory, pop_directory, push_directory
+from gfxmatrix.read_ci.evaluate.expansion import windows_words
 from gfxmatrix.read_ci.evaluate.filters import cat
 from gfxmatrix.read_ci.evaluate.operations import apply
 from gfxmatrix.read_ci.evaluate.status import Status
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 Cmdlet = Callable[["Machine", list[Value]], Status | None]
 _SWITCHES = ("append", "force", "nonewline", "compress", "leaf", "parent", "raw", "resolve", "passthru", "asarray")
+_PROCESS_SWITCHES = ("-wait", "-nonewwindow")
 _ALIASES = {"filepath": "path", "literalpath": "path", "inputobject": "value"}
 
 
@@ -31,6 +34,15 @@ def _bind(arguments: list[Value], *positional: str) -> dict[str, Value]:
         else:
             loose.append(item)
     return dict(zip([name for name in positional if name not in bound], loose, strict=False)) | bound
+
+
+def started_words(arguments: list[Value]) -> list[Word]:
+    """The command that Start-Process runs."""
+    bound = _bind(
+        [item for item in arguments if as_text(item).chars.lower() not in _PROCESS_SWITCHES], "path", "argumentlist"
+    )
+    program, line = as_text(bound.get("path")), as_text(bound.get("argumentlist"))
+    return [Word(program, program), *windows_words(line, line)]
 
 
 def _piped(machine: "Machine", bound: dict[str, Value]) -> Value:

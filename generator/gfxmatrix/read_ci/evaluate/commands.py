@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from gfxmatrix.model.text import Text
 from gfxmatrix.model.trace import Word
 from gfxmatrix.read_ci.evaluate import scripts
 from gfxmatrix.read_ci.evaluate.builtins import BUILTINS
-from gfxmatrix.read_ci.evaluate.cmdlets import CMDLETS
+from gfxmatrix.read_ci.evaluate.cmdlets import CMDLETS, started_words
 from gfxmatrix.read_ci.evaluate.conditions import run_test
 from gfxmatrix.read_ci.evaluate.containers import run_in_container
 from gfxmatrix.read_ci.evaluate.expansion import evaluate, expand
@@ -105,10 +106,14 @@ def dispatch(machine: "Machine", words: list[Word], values: list[Value], run: Ru
                 if setting := _SETTING.match(word.text.chars):
                     put.add(setting[1], word.text.cut(setting.end()), word.text.group(setting, 1))
             machine.budget.spend(len(words) // 8)
-            return dispatch(machine, words[start:], [word.text for word in words[start:]], run)
+            return _dispatch_words(machine, run, words[start:])
     if program in ("[", "[[", "test") and machine.shell == "bash":
         return run_test(machine, [word.text for word in words])
     return _run_program(machine, program, words, values, run)
+
+
+def _dispatch_words(machine: "Machine", run: Run, words: list[Word]) -> Status:
+    return dispatch(machine, words, [word.text for word in words], run)
 
 
 def _wrapped(program: str, words: list[Word]) -> int:
@@ -139,9 +144,10 @@ def _run_program(machine: "Machine", program: str, words: list[Word], values: li
         status = imitate(machine, arguments)
     else:
         if program in ("docker", "podman"):
-            status = run_in_container(
-                machine, words, lambda inner: dispatch(machine, inner, [w.text for w in inner], run)
-            )
+            status = run_in_container(machine, words, partial(_dispatch_words, machine, run))
+        elif program == "start-process":
+            started = started_words(values[1:])
+            status = _dispatch_words(machine, run, started) if program_name(started[0].text) == "cmake" else None
         else:
             status = scripts.follow(machine, program, words, values)
         if status is not None:

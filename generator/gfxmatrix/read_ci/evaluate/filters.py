@@ -24,6 +24,7 @@ Lines = list[Text]
 _SUBSTITUTION = re.compile(r"[\s;]*s([/|#@,])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1(g?)[\s;]*")
 _BASIC = re.compile(r"\\.|[(){}+?|]")
 _RANGE = re.compile(r"([0-9]{1,3})(?:([-,])([0-9]{0,3}))?")
+_PRINTS_FIELD = re.compile(r"\{ ?print \$([1-9]) ?\}")
 _CASES = {("[:upper:]", "[:lower:]"): "lower", ("A-Z", "a-z"): "lower", ("[:lower:]", "[:upper:]"): "upper"}
 
 
@@ -110,6 +111,15 @@ def _paste(lines: Lines, arguments: list[Text]) -> Lines | None:
     return [Text.join(lines, delimiter.cut(0, 1))] if delimiter and "s" in flags_of(arguments) else None
 
 
+def _awk(lines: Lines, arguments: list[Text]) -> Lines | None:
+    field = _PRINTS_FIELD.fullmatch(arguments[-1].chars) if arguments else None
+    delimiter = _option(arguments[:-1], "F")
+    if field is None or (len(delimiter.chars) != 1 if delimiter else len(arguments) > 1):
+        return None
+    rows = [line.split(delimiter.chars) if delimiter else line.words() for line in lines]
+    return [Text.join(row[int(field[1]) - 1 : int(field[1])]) for row in rows]
+
+
 def _xargs(lines: Lines, arguments: list[Text]) -> Lines | None:
     return None if arguments else [Text.join(Text.join(lines, SPACE).words(), SPACE)]
 
@@ -127,10 +137,20 @@ def _by_lines(function: Callable[[Lines, list[Text]], Lines | None]) -> Imitatio
     return imitate
 
 
+def _sort_or_check(machine: "Machine", arguments: list[Text]) -> Status | None:
+    """`sort -C` prints nothing, and succeeds when the lines are in order."""
+    if not set(flags := flags_of(arguments)) & set("cC"):
+        return _by_lines(_sort)(machine, arguments)
+    text = machine.take_input()
+    machine.budget.spend(len(text.chars) // 64)
+    ordered = _sort(_lines(text), [Text("-" + flags.replace("C", "").replace("c", "")), *operands_of(arguments)])
+    return status_of(ordered == _lines(text) if text.known and ordered is not None else None)
+
+
 def _grep(machine: "Machine", arguments: list[Text]) -> Status:
-    text, flags, operands = machine.take_input(), flags_of(arguments), operands_of(arguments)
-    pattern = None
-    if text.known and len(operands) == 1 and operands[0].known and not set(flags) - set("qviEFxw"):
+    flags, operands, pattern = flags_of(arguments), operands_of(arguments), None
+    text = _contents(machine, operands[1:])
+    if text.known and len(operands) in (1, 2) and operands[0].known and not set(flags) - set("qviEFxw"):
         source = operands[0].chars
         source = re.escape(source) if "F" in flags else source if "E" in flags else _extended(source)
         source = f"^(?:{source})$" if "x" in flags else rf"\b(?:{source})\b" if "w" in flags else source
@@ -215,9 +235,10 @@ FILTERS: dict[str, Imitation] = {
     "tr": _by_lines(_tr),
     "sed": _by_lines(_sed),
     "cut": _by_lines(_cut),
-    "sort": _by_lines(_sort),
+    "sort": _sort_or_check,
     "head": _by_lines(_end(from_start=True)),
     "tail": _by_lines(_end(from_start=False)),
     "paste": _by_lines(_paste),
+    "awk": _by_lines(_awk),
     "xargs": _by_lines(_xargs),
 }

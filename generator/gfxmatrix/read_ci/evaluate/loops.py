@@ -12,9 +12,16 @@ if TYPE_CHECKING:
     from gfxmatrix.read_ci.evaluate.machine import Machine
 
 
-def _keeps_defaults(machine: "Machine", loop: Each | While) -> bool:
-    """A script that nobody in view calls is read as if it were given no options."""
-    return loop.over_arguments and machine.variables.get(ARGUMENTS) == NOT_GIVEN and not machine.exploring
+def _read_as_options(machine: "Machine", loop: Each | While) -> bool:
+    """A script that nobody in view calls is read as if it were given no options, or only the one that asks for HIP."""
+    if not loop.over_arguments or machine.variables.get(ARGUMENTS) != NOT_GIVEN:
+        return False
+    if machine.exploring:
+        since, outer, machine.reading_options = len(machine.parked), machine.reading_options, True
+        machine.run(loop.body)
+        machine.land("break", "continue", since=since)
+        machine.reading_options = outer
+    return True
 
 
 def _turn(machine: "Machine", body: Block, certain: bool) -> None:
@@ -27,7 +34,7 @@ def _turn(machine: "Machine", body: Block, certain: bool) -> None:
 
 
 def run_each(machine: "Machine", loop: Each) -> None:
-    if _keeps_defaults(machine, loop):
+    if _read_as_options(machine, loop):
         return
     items, since = as_list(evaluate(machine, loop.items)), len(machine.parked)
     for item in items if len(items) <= MAX_ITERATIONS else (OPAQUE,):
@@ -39,7 +46,7 @@ def run_each(machine: "Machine", loop: Each) -> None:
 
 
 def run_while(machine: "Machine", loop: While) -> None:
-    if _keeps_defaults(machine, loop):
+    if _read_as_options(machine, loop):
         return
     since = len(machine.parked)
     for turn in range(MAX_ITERATIONS + 1):

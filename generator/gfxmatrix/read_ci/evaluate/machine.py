@@ -12,7 +12,7 @@ from gfxmatrix.read_ci.evaluate.commands import run_command
 from gfxmatrix.read_ci.evaluate.expansion import evaluate
 from gfxmatrix.read_ci.evaluate.loops import run_each, run_while
 from gfxmatrix.read_ci.evaluate.scripts import bind_parameters
-from gfxmatrix.read_ci.evaluate.state import Outside, State, World, merge_worlds
+from gfxmatrix.read_ci.evaluate.state import Outside, State, World, merge_worlds, passed_on
 from gfxmatrix.read_ci.evaluate.status import Status, status_of
 from gfxmatrix.read_ci.project import Project
 from gfxmatrix.read_ci.syntax import Arm, Block, Statement
@@ -38,8 +38,10 @@ class Machine(State):
         # Undecided arms that left early. Each joins in again where its jump lands.
         self.parked: list[tuple[str, World]] = []
         self.calls: list[str] = []
-        # Whether to enter the arms that build HIP even though the defaults lead past them.
+        # Whether to take the arms that ask for HIP or build it, even though the defaults lead past them.
         self.exploring = False
+        # While exploring a loop over options that nobody in view gives, only those arms are taken.
+        self.reading_options = False
 
     def run(self, block: Block) -> Status:
         status = Status.YES
@@ -131,9 +133,13 @@ class Machine(State):
         switched = [outcome for outcome in outcomes if _switches_hip_on(before, outcome.world)]
         if 0 < len(switched) < len(outcomes):
             outcomes, recorder.assuming = switched, True
+        elif defaulted:
+            # An arm that only prints what a caller gave stands beside one that prints the default.
+            outcomes = [o for o in outcomes if self.stream_text(o.output or ()).strip() != NOT_GIVEN] or outcomes
         going_on = [outcome for outcome in outcomes if not outcome.flow] or outcomes[-1:]
         self.parked += [(o.flow, o.world) for o in outcomes if o.flow and o is not going_on[0]]
-        self.enter(self._merge([outcome.world for outcome in going_on], defaulted or set()))
+        worlds = [outcome.world for outcome in going_on]
+        self.enter(self._merge(worlds, defaulted | passed_on(before, worlds) if defaulted else set()))
         self.flow = going_on[0].flow
         if output is not None and all(outcome.output == outcomes[0].output for outcome in outcomes):
             output += outcomes[0].output or []
@@ -143,7 +149,11 @@ class Machine(State):
     def _if(self, statement: syntax.If) -> Status:
         possible: list[Block] = []
         self.probed, defaulted = set(), set[str]()
+        if self.exploring and (asked := [arm for arm in statement.arms if clues.asks_for_hip(arm.test)]):
+            return self._assume([arm for arm in asked if self._builds_hip(arm)] or asked)
         sought = [arm for arm in statement.arms if self.exploring and self._builds_hip(arm)]
+        if self.reading_options:
+            return self._assume(sought) if sought else Status.YES
         for arm in statement.arms:
             status = self.run(arm.condition)
             defaulted |= self.probed
@@ -160,10 +170,17 @@ class Machine(State):
         self.branch([partial(self.run, body) for body in possible], defaulted)
         return Status.MAYBE
 
+    def _assume(self, arms: list[Arm]) -> Status:
+        self.recorder.assuming = True
+        outer, self.reading_options = self.reading_options, False
+        self.branch([partial(self.run, arm.body) for arm in arms]) if arms[1:] else self.run(arms[0].body)
+        self.reading_options = outer
+        return Status.MAYBE
+
     def _builds_hip(self, arm: Arm) -> bool:
         called = [function.source for name, function in self.functions.items() if name in arm.source.lower()]
         self.budget.spend(sum(map(len, (arm.source, *called))) // 512)
-        return any(map(clues.turns_hip_on, (arm.source, *called)))
+        return any(map(clues.may_build_hip, (arm.source, *called)))
 
     def _chain(self, chain: syntax.Chain) -> Status:
         self.probed = set()
@@ -219,7 +236,12 @@ class Machine(State):
 
     def _assign(self, assign: syntax.Assign) -> Status:
         name, is_local = assign.name, assign.scope == "local" and bool(self.frames)
-        value = (EMPTY if is_local else self.variables.get(name, NOT_GIVEN)) if assign.value is None else None
+        # Declaring a variable empties it in a function, and not in a script's own frame, which holds its $0.
+        value = (
+            (EMPTY if is_local and "0" not in self.frames[-1] else self.variables.get(name, NOT_GIVEN))
+            if assign.value is None
+            else None
+        )
         ran = len(self.recorder.commands)
         value = value if assign.value is None else evaluate(self, assign.value)
         if is_local:

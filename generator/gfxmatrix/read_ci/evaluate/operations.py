@@ -127,6 +127,11 @@ def _parsed(value: Value) -> Value:
     return values[0] if values and len(values) == 1 else OPAQUE
 
 
+def _number(value: Value) -> Value:
+    number = int(value) if isinstance(value, bool) else as_number(value) if as_text(value).chars else 0
+    return OPAQUE if number is None else number
+
+
 def _first(value: Value) -> Value:
     return (value[0] if value else None) if isinstance(value, tuple) else value
 
@@ -148,6 +153,7 @@ _VARIADIC: dict[str, Callable[..., Value]] = {
 }
 _FIXED: dict[str, Callable[..., Value]] = {
     "first": _first,
+    "number": _number,
     "only": lambda results: results[0] if isinstance(results, tuple) and len(results) == 1 else OPAQUE,
     "required": lambda value, _: OPAQUE if truth(value) is None else value,
     "alternative": lambda value, other: _choose(value, other, EMPTY),
@@ -199,7 +205,7 @@ _FIXED: dict[str, Callable[..., Value]] = {
     "upper": text.recased(str.upper),
     "lower": text.recased(str.lower),
     "dirname": text.dirname,
-    "to-json": lambda value: to_json(value),
+    "to-json": to_json,
     "from-json": _parsed,
 }
 

@@ -9,7 +9,7 @@ from gfxmatrix.model.trace import Shell, Word
 from gfxmatrix.read_ci import clues
 from gfxmatrix.read_ci.evaluate.expansion import evaluate
 from gfxmatrix.read_ci.evaluate.status import Status
-from gfxmatrix.read_ci.evaluate.text_operations import dirname
+from gfxmatrix.read_ci.evaluate.text_operations import basename, dirname
 from gfxmatrix.read_ci.limits import MAX_CALL_DEPTH
 from gfxmatrix.read_ci.syntax import ARGUMENTS, Constant, Function, Parameters
 from gfxmatrix.read_ci.values import NOT_GIVEN, OPAQUE, SPACE, Value, as_list, as_text, is_opaque
@@ -28,6 +28,9 @@ _INLINE = re.compile(r"(?i)-[a-z]{0,4}c|-command|/c")
 _TAKES_VALUE = re.compile(r"(?i)[-+][a-z]{0,4}o|-executionpolicy|-ep")
 # They set up a compiler or Python, and build nothing.
 _SET_UP = re.compile(r"(?i)activate|vcvars|vsdevcmd|devshell|os-release|/etc/profile|bashrc|cargo/env|/enable$")
+_STREAMS = ("/dev/stdin", "/dev/fd/")
+# They run the script that their last argument names.
+_SUBMITTERS = ("sbatch", "srun", "qsub", "chroot")
 _INTERPRETER = re.compile(r"python[0-9.]*|py|node|perl|ruby")
 
 
@@ -100,8 +103,9 @@ def script_variables(path: Text, arguments: Value) -> dict[str, Value]:
 
 
 def _nearby(machine: "Machine", path: Text) -> Text | None:
-    """A script that was put on the PATH, or one beside a caller that expects to be started in its own folder."""
-    if written := [content for name, content in machine.files.items() if name.endswith(f"/{path.chars}")]:
+    """A written script that is on the PATH or mounted elsewhere, or one beside a caller that starts in its folder."""
+    ending = f"/{basename(path).chars}"
+    if written := [content for name, content in machine.files.items() if name.endswith(ending)]:
         return as_text(written[-1])
     caller = machine.variables.get("0")
     return None if caller is None else machine.read_file(Text.join((dirname(caller), Text("/"), path)))
@@ -166,7 +170,9 @@ def _run_shell(machine: "Machine", shell: Shell, words: list[Word]) -> Status | 
             script = script if shell == "bash" else Text.join((script, *rest), SPACE)
             return _run_inline(machine, script, shell, span, tuple(rest[1:]))
         index += 2 if _TAKES_VALUE.fullmatch(texts[index].chars) else 1
-    if index < len(texts) and not any(text.chars == "-s" for text in texts[:index]):
+    if index < len(texts) and texts[index].chars.startswith(_STREAMS):
+        index += 1
+    elif index < len(texts) and not any(text.chars == "-s" for text in texts[:index]):
         return _run_file(machine, texts[index], tuple(texts[index + 1 :]), shell, shared=False)
     return (
         None if machine.input is None else _run_inline(machine, machine.take_input(), shell, span, tuple(texts[index:]))
@@ -183,8 +189,10 @@ def follow(machine: "Machine", program: str, words: list[Word], values: list[Val
     if program in ("eval", "invoke-expression", "iex"):
         script = Text.join((word.text for word in words[1:]), SPACE) if words[1:] else machine.take_input()
         return _run_inline(machine, script, machine.shell, span)
+    if program in _SUBMITTERS and clues.kind_of(words[-1].text.chars) == "bash":
+        return _run_file(machine, words[-1].text, (), "bash", shared=False)
     kind = clues.kind_of(program)
-    if kind in _SCRIPT_SHELLS or (path.chars.startswith("./") and "." not in program and machine.read_file(path)):
+    if kind in _SCRIPT_SHELLS or ("/" in path.chars and "." not in program and machine.read_file(path)):
         # On Windows a script of the shell's own kind runs in the same process, and shares its environment.
         return _run_file(machine, path, tuple(values[1:]), None, shared=kind == machine.shell != "bash")
     runs_file = _INTERPRETER.fullmatch(program) and not any(w.text.chars in ("-m", "--version") for w in words[1:3])

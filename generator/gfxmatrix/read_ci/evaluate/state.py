@@ -57,6 +57,13 @@ def merge_worlds(worlds: Sequence[World], defaulted: set[str]) -> World:
     return World(merged([world.variables for world in worlds]), merged([world.files for world in worlds]))
 
 
+def passed_on(before: World, worlds: Sequence[World]) -> set[str]:
+    """The variables that one arm sets to what a caller gave, while each of the others gives them a default."""
+    names = {name for world in worlds for name, value in world.variables.items() if value == NOT_GIVEN}
+    fresh = (name for name in names if before.variables.get(name) != NOT_GIVEN)
+    return {name for name in fresh if all(as_text(world.variables.get(name)).chars for world in worlds)}
+
+
 class State:
     def __init__(self, project: Project, platform: Platform | None, outside: Outside) -> None:
         self.project, self.platform, self.outside = project, platform, outside

@@ -52,6 +52,7 @@ class Recovery:
                 targets=known_targets(chosen, lists, configure.options.whole and configure.system == "cmake"),
                 rocwmma=found_rocwmma(trace, configure, cloned, mentions),
                 sources=_hints(cloned, command),
+                folder=source_folder(command),
             )
 
 

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from gfxmatrix.model.found_build import BuildSystem, Define
 from gfxmatrix.model.text import Text
 from gfxmatrix.model.trace import Command, Trace
+from gfxmatrix.read_ci import clues
 from gfxmatrix.read_ci.recover.options import Options, carried_options, cmake_options, is_on, make_options
+from gfxmatrix.read_ci.recover.sources import clones, source_folder
 from gfxmatrix.read_ci.recover.targets import names_targets
 
 _SWITCH = re.compile(r"(?:\w*_)?(?:HIP|HIPBLAS|ROCM)(?:_(?:ENABLED?|BACKEND|SUPPORT|BUILD))?", re.IGNORECASE)
@@ -17,7 +19,16 @@ _OTHER_BACKEND = re.compile(r"\w*_(?:CUDA|CUBLAS|VULKAN|METAL|SYCL|MUSA|OPENCL)"
 # ROCm's own libraries, which a job may build before its project.
 _LIBRARY = re.compile(r"(?i)rocwmma|rocm-libraries|rocblas|hipblaslt|rccl")
 _NOT_CONFIGURING = ("--build", "--install", "-E", "-P", "--version", "--help", "--list-presets")
-_NOT_BUILDING = {"clean", "distclean", "install", "--version", "help"}
+_NOT_BUILDING = re.compile(r"(?:dist)?clean|(?:un)?install|--version|help|prepare|deps|proto|get|download|lint|format")
+_ONLY_FOR_HIP = ("CMAKE_HIP_COMPILER", "CMAKE_HIP_ARCHITECTURES", "AMDGPU_TARGETS", "HIP_PLATFORM")
+_DRIVER_FLAG = re.compile(r"--(?:(?:use|with|enable)[-_])?(?:hip|rocm)|--config=rocm")
+_PIP_TAKES_VALUE = re.compile(
+    r"-[rcifwtC]|--(?:requirement|constraint|target|prefix|python|find-links|[\w-]*(?:dir|url))"
+)
+_PYTHON_TOOLING = re.compile(
+    r"(?i)(?:pip|uv|build|wheel|setuptools|cmake|ninja|twine|ruff|black|mypy|pytest|numpy|packaging|cibuildwheel"
+    r"|auditwheel|scikit.build|torch|rocm)(?![a-z]*cpp)|.*\.whl"
+)
 _HIP_COMPILERS = ("hipcc", "hipcc.bin", "hipcc.bat")
 _COMPILER = re.compile(r"(?:amd)?clang.*|hipcc.*|g\+\+|gcc|c\+\+|cc|nvcc")
 _SOURCE_FILE = re.compile(r".*\.(?:cu|hip|cpp|cc|cxx)")
@@ -39,11 +50,18 @@ class Configure(NamedTuple):
 
 def configure_commands(trace: Trace) -> list[Configure]:
     commands = [command for command in trace.commands if not command.followed]
-    found = [configure for command in commands if (configure := _configure(command))]
-    if any(configure.system == "cmake" for configure in found):
-        # That make only runs what CMake wrote.
-        found = [c for c in found if c.system != "make" or any(c.switch is d.name for d in _given(c.options))]
+    found = [c for command in commands if (c := _configure(command)) and not _builds_library(trace, c)]
+    # What only inherits a variable is no second build: that make runs what CMake wrote, or goes on with the last one.
+    inherits = [c for c in found if _only_inherits(c)]
+    makes = [c for c in inherits if c.system == "make"]
+    needless = inherits if any(configure.system == "cmake" for configure in found) else makes[1:]
+    found = [c for c in found if id(c) not in set(map(id, needless))] if needless else found
     return [c for c in found or _by_environment(trace, commands) if c.command.when.order > trace.inherited]
+
+
+def _only_inherits(configure: Configure) -> bool:
+    own = _given(configure.options) if configure.system == "make" else configure.options.defines
+    return configure.system in ("make", "python") and not any(configure.switch is define.name for define in own)
 
 
 def _given(options: Options) -> Iterator[Define]:
@@ -64,29 +82,35 @@ def _switch(options: Options, *, by_targets: bool) -> Text | None:
     if switches or others or not by_targets:
         return None
     for define in defines:
-        is_compiler = define.name.chars == "CMAKE_HIP_COMPILER" or define.value.chars.endswith("hipcc")
-        if is_compiler or (names_targets(define.name.chars, define.value) and "gfx" in define.value.chars.lower()):
+        name, value = define.name.chars, define.value.chars.lower()
+        is_sign = (name in _ONLY_FOR_HIP and value != "" and value != "nvidia") or value.endswith("hipcc")
+        if is_sign or (names_targets(name, define.value) and "gfx" in value):
             return define.name
     return None
 
 
-def builds_library(command: Command) -> bool:
-    places = [word for word in command.arguments if not word.startswith("-D")]
-    is_named = any(word.upper().startswith("-DROCWMMA_BUILD") for word in command.arguments)
-    return is_named or bool(_LIBRARY.search(" ".join((command.directory.chars, *places))))
+def _builds_library(trace: Trace, configure: Configure) -> bool:
+    """They have no switch, so a project that has one may name its folders after them."""
+    if configure.system not in ("cmake", "make") or _SWITCH.fullmatch(configure.switch.chars):
+        return False
+    folder = f"{source_folder(configure.command)}/"
+    if _LIBRARY.search(folder) or any(d.name.chars.startswith("ROCWMMA_BUILD") for d in configure.options.defines):
+        return True
+    libraries = (clone for clone in clones(trace) if _LIBRARY.search(clone.repository))
+    return any(folder.startswith(f"{clone.directory.chars}/") for clone in libraries)
 
 
 def _configure(command: Command) -> Configure | None:
     program, arguments = command.program, command.arguments
     system: BuildSystem
     if program in ("cmake", "cmake3") or (not Text(program).known and any(a[:2] in ("-B", "-S") for a in arguments)):
-        if any(word in _NOT_CONFIGURING for word in arguments) or builds_library(command):
+        if any(word in _NOT_CONFIGURING for word in arguments):
             return None
         system, options = "cmake", cmake_options(command)
-        switch = _switch(options, by_targets=True)
+        switch = _switch(options, by_targets=True) or _unread_preset(command)
     elif program in ("make", "gmake", "mingw32-make"):
         goals = {word for word in arguments if word[:1].isalpha() and "=" not in word} | {"--version"} & set(arguments)
-        if (goals and goals <= _NOT_BUILDING) or builds_library(command):
+        if goals and all(map(_NOT_BUILDING.match, goals)):
             return None
         system, options = "make", make_options(command)
         switch = _switch(options, by_targets=False)
@@ -100,15 +124,31 @@ def _configure(command: Command) -> Configure | None:
         )
     elif program in ("cargo", "maturin", "cross"):
         system, options, switch = "cargo", carried_options(command), _feature(command)
-    elif _PRINTERS.fullmatch(program):
+    elif _PRINTERS.fullmatch(program) or program.startswith("gfx"):
         return None
     else:
         options = carried_options(command)
         system = "python" if _PYTHON_TOOL.fullmatch(program) and _builds_wheel(command) else "other"
         in_view = options if system == "python" else Options(tuple(_given(options)), False)
         switch = _switch(in_view, by_targets=system == "python")
-        switch = switch or (_holder(command) if system == "python" else None)
+        switch = switch or (_holder(command) if system == "python" else _driver_flag(command))
     return None if switch is None else Configure(command, system, options, switch)
+
+
+def _unread_preset(command: Command) -> Text | None:
+    """Only its name can say what a preset that is out of view builds."""
+    for previous, word in zip(command.words, command.words[1:], strict=False) if command.preset is None else ():
+        is_name = previous.text.chars == "--preset" or word.text.chars.startswith("--preset=")
+        if is_name and clues.names_hip(word.text.chars.removeprefix("--preset=")):
+            return word.text
+    return None
+
+
+def _driver_flag(command: Command) -> Text | None:
+    """As in `build.sh --use_rocm`, where the script is out of view."""
+    if command.program != "configure" and not any("build" in word.rpartition("/")[2] for word in _head(command)):
+        return None
+    return next((word.text for word in command.words if _DRIVER_FLAG.fullmatch(word.text.chars)), None)
 
 
 def _feature(command: Command) -> Text | None:
@@ -127,8 +167,24 @@ def _builds_wheel(command: Command) -> bool:
         return "clean" not in arguments
     if "build" in arguments[:2] and "install" not in arguments:
         return True
-    verb = next((index for index, word in enumerate(arguments[:4]) if word in ("install", "wheel")), None)
-    return verb is not None and any(map(_FROM_SOURCE.fullmatch, arguments[verb + 1 :]))
+    return any(map(_FROM_SOURCE.fullmatch, _requirements(command) or ()))
+
+
+def _requirements(command: Command) -> list[str] | None:
+    """What follows `pip install` or its like, without the options' values. None for any other command."""
+    arguments = command.arguments
+    verb = next((index for index, word in enumerate(arguments[:4]) if word in ("install", "wheel", "sync")), None)
+    if verb is None or not _PYTHON_TOOL.fullmatch(command.program):
+        return None
+    pairs = zip(arguments[verb:], arguments[verb + 1 :], strict=False)
+    return [word for previous, word in pairs if not _PIP_TAKES_VALUE.fullmatch(previous)]
+
+
+def _may_compile(command: Command) -> bool:
+    """An install that names only tools compiles nothing. One that names nothing takes its list from a file."""
+    names = _requirements(command)
+    packages = [name for name in names or () if not name.startswith("-")]
+    return names is not None and (not packages or "-r" in names or not all(map(_PYTHON_TOOLING.match, packages)))
 
 
 def _holder(command: Command) -> Text | None:
@@ -145,7 +201,7 @@ def _by_environment(trace: Trace, commands: list[Command]) -> list[Configure]:
     if any(command.program == "cmake" and "--build" in command.arguments for command in commands):
         return []
     for command in reversed(commands):
-        installs = _PYTHON_TOOL.fullmatch(command.program) and "install" in command.arguments[:4]
+        installs = _may_compile(command)
         builds = any(word in ("build", "generate") or "build" in word.rpartition("/")[2] for word in _head(command))
         if installs or (builds and (command.when.order in unread or command.program in _TASK_RUNNERS)):
             options = carried_options(command)

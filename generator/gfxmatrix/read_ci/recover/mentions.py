@@ -51,12 +51,15 @@ _FETCHED = (
     _sign("apt", "apt", rf"amdgpu-install[_-](?:{_VERSION}(?=\.[0-9]{{5}})|[0-9.]{{1,12}}\.{_PACKED})"),
     _sign("apt", "apt", rf"/amdgpu-install/(?![23][0-9]\.)(?:{_VERSION}|latest)"),
     _sign("apt", "apt", rf"(?<![\w/-])(?:amdrocm[a-z-]*|rocm-(?:hip-[a-z-]+|dev|libs)){_VERSION}", exact=False),
+    _sign("wheel", "wheels", rf"rocm_sdk_(?:core|devel)-{_VERSION}"),
     _sign("deb", "", rf"rocwmma-dev[0-9.]*_[0-9.]{{1,12}}\.{_PACKED}"),
     _sign("deb", "", rf"/rocm/apt/{_VERSION}(?=/(?:pool|dists)/|/[{HOLES}])"),
 )
 _WHEELS = (
     _sign(
-        "wheel", "wheels", rf"(?<![\w/.-])rocm(?:[-_]sdk[\w-]*)?(?:\[[^\]]*\])?(?:=={_VERSION}|(?=[=<>~\s{HOLES}]|$))"
+        "wheel",
+        "wheels",
+        rf"(?<![\w/.-])rocm(?:[-_]sdk[\w-]*)?(?:\[[^\]]*\])?(?: ?== ?{_VERSION}|(?=[=<>~\s{HOLES}]|$))",
     ),
     _sign("wheel", "wheels", rf"rocm-rel-{_VERSION}/rocm"),
     _sign("wheel", "", rf"rocm-rel-{_VERSION}(?!/rocm)", exact=False),
@@ -67,6 +70,9 @@ _OTHER_IMAGE = _sign("image", "container", rf"(?:^|/)rocm/[\w-]+(?::(?:[\w.-]*?r
 _NAMED = _sign("asset name", "", rf"(?:rocm|hip)(?:[-_]?sdk)?[-_]?v?{_VERSION}", exact=False)
 _ANY_RELEASE = _sign("cache key", "", _RELEASE)
 _ANY_VERSION = _sign("check", "system", rf"^(?:v|rocm-)?{_VERSION}$|^{_RELEASE}$", exact=False)
+_WHOLE_SDK = re.compile(r"/opt/rocm[-0-9.]*/?")
+# Older than any release that can be generated for, but still met in files.
+_UNCATALOGUED_INSTALLERS = {"23.Q3": Version(5, 5, 1)}
 _ARCHIVE = re.compile(r"\.(?:zip|7z|tgz|tar(?:\.\w+)?)$")
 _PRINTERS = re.compile(r"echo|printf|write-.*|throw|exit|rm|remove-item|test-path")
 _CONFIGURES_REPOSITORY = re.compile(r"add-apt-repository|apt-add-repository|dnf|yum-config-manager|zypper|sed")
@@ -82,7 +88,8 @@ class Mentions:
     def _installers(self) -> dict[str, Version]:
         """By release name, since the rest of an installer's id varies."""
         releases = [release for release in self._catalog.rocm.values() if release.installer]
-        return {release.installer.partition("-")[0].upper(): parse_version(release.name) for release in releases}
+        named = {release.installer.partition("-")[0].upper(): parse_version(release.name) for release in releases}
+        return _UNCATALOGUED_INSTALLERS | named
 
     def windows_release(self, series: Version) -> Version:
         """There is one HIP SDK in each series."""
@@ -130,6 +137,9 @@ class Mentions:
         return sorted(found, key=lambda mention: mention.when.order)
 
     def _of_command(self, command: Command) -> Iterator[VersionMention]:
+        if command.program == "copy" and any(map(_WHOLE_SDK.fullmatch, command.arguments[:-1])):
+            images = (word.text.cut(7) for word in command.words if word.text.chars.startswith("--from="))
+            yield from (mention for image in images for mention in self.of_image(image, command.when))
         head = (command.program, *command.arguments[:3])
         installs_wheels = any(word.startswith("pip") for word in head) and "install" in command.arguments
         signs = (*_FETCHED, *_PATHS, *(_WHEELS if installs_wheels else ()))

@@ -14,7 +14,8 @@ _DEFINE = re.compile(r"([^:=\s]+)(?::([A-Za-z]+))?=")
 _MAKE_VARIABLE = re.compile(r"([A-Za-z_]\w*):?=")
 _ENTRY = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+""")
 _SETTING = re.compile(r"(?:--config-settings=|-C)?cmake\.(?:define\.|(args)=)")
-_TAKES_VALUE = ("-S", "-B", "-G", "-T", "-A", "-U", "--preset", "--toolchain", "--install-prefix")
+TAKES_VALUE = ("-S", "-B", "-G", "-T", "-A", "-U", "--preset", "--toolchain", "--install-prefix")
+_BARE_OPTION = re.compile(r"(?:CMAKE_HIP_ARCHITECTURES|(?:AMD)?GPU_TARGETS)=")
 _FALSE = ("", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND")
 # Variables that Python's build back ends, and many scripts, pass on to CMake.
 _CARRIER = re.compile(r"(?:^|_)CMAKE_\w*(?:ARGS|OPTIONS|OPTS|DEFS|EXTRA)$|^(?:SKBUILD_CONFIGURE_OPTIONS|CIBW_ENV\w*)$")
@@ -42,7 +43,7 @@ def _defines(words: Iterable[Word], origin: Origin) -> Iterator[Define | Word]:
     while pending:
         word = pending.pop()
         chars = word.text.chars
-        if chars in _TAKES_VALUE and pending:
+        if chars in TAKES_VALUE and pending:
             pending.pop()
         elif chars.startswith("-D"):
             text = pending.pop().text if chars == "-D" and pending else word.text.cut(2).strip()
@@ -97,6 +98,8 @@ def carried_options(command: Command) -> Options:
             found += _defines((word._replace(text=text) for text in texts), "command")
         elif word.text.chars.startswith("-D"):
             found += _defines([word], "command")
+        elif _BARE_OPTION.match(word.text.chars):
+            found += _defines([word._replace(text=Text("-D") + word.text)], "command")
     return _collected(found)._replace(whole=False)
 
 

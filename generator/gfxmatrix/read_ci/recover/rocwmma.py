@@ -13,6 +13,7 @@ from gfxmatrix.read_ci.recover.sources import Clone
 
 _OPTION = re.compile(r"(?:\w+_)?(?:HIP_ROCWMMA_FATTN|(?:USE|WITH|ENABLE)_ROCWMMA)")
 _MACRO = re.compile(r"-D(GGML_HIP_ROCWMMA_FATTN)(?:=1|=ON)?(?![\w=])")
+_TURNED_ON = re.compile(r"(?i)ROCWMMA_FATTN(?::BOOL)?=(?!off|0|false)")
 _INCLUDE = re.compile(r"""(?:^|[\s"'])(?:-I|-isystem|/I)\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 _INCLUDE_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH")
 _FETCHERS = re.compile(r"curl|wget|invoke-.*|iwr|aria2c|7z|ar|dpkg(?:-deb)?|add|\.downloadfile|start-bitstransfer")
@@ -31,7 +32,8 @@ def found_rocwmma(
     package = next((other for other in reversed(commands) if _fetches_package(other)), None)
     if not on:
         # Options out of view matter only where there is a sign of rocWMMA.
-        is_doubtful = option is None and not configure.options.whole and (clone or package)
+        is_set = (_TURNED_ON.search(s.value.chars) for s in trace.settings if _before(s.when, command))
+        is_doubtful = option is None and not configure.options.whole and (clone or package or any(is_set))
         return None if is_doubtful else FoundRocwmma(Rocwmma("disabled"), option)
     variable, include = _include(configure, clone)
     found = FoundRocwmma(Rocwmma("sdk"), option, include=include, include_variable=variable)

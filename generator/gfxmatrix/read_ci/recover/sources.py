@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gfxmatrix.model.source import Span
-from gfxmatrix.model.text import UNKNOWN, Text
+from gfxmatrix.model.text import HOLES, UNKNOWN, Text
 from gfxmatrix.model.trace import WORKSPACE, Command, Trace, When
+from gfxmatrix.read_ci.recover.options import TAKES_VALUE
 
 _TAKES_VALUE = ("-C", "-c", "-b", "-B", "--branch", "--depth", "-o", "--origin", "--filter", "-j", "--jobs")
 _REPOSITORY = re.compile(r"([\w.-]+/[\w.-]+?)(?:\.git)?/?$")
@@ -89,8 +90,13 @@ def clones(trace: Trace) -> list[Clone]:
 def source_folder(command: Command) -> str:
     """Where the build's CMakeLists.txt or Makefile is."""
     words, place = command.arguments, "."
+    is_cmake = not command.program.endswith("make") or command.program == "cmake"
     for previous, word in zip(["", *words], words, strict=False):
-        is_option = previous == ("-S" if command.program == "cmake" else "-C")
-        if is_option or (word.startswith(("-S", "..")) and word != "-S" and previous != "-B"):
+        if previous == ("-S" if is_cmake else "-C") or (is_cmake and word.startswith("-S") and word != "-S"):
             place = word.removeprefix("-S")
+            break
+        # An unknown word is more often options than a folder, and a bare gfx name is a target that was cut off.
+        is_folder = not word.startswith(("-", "gfx")) and "=" not in word and word.strip(HOLES) != ""
+        if is_folder and command.program == "cmake" and previous not in (*TAKES_VALUE, "-C"):
+            place = word
     return _below(command.directory, Text(place)).chars

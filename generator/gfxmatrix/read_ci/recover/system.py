@@ -10,7 +10,10 @@ from gfxmatrix.model.trace import Command, Trace
 _WINDOWS_SIGN = re.compile(
     r"(?i)\.exe\b|(?<![a-z])[c-e]:[\\/]|(?:^|[ =])/c/|win_amd64|dist-windows|rocm/windows|Program Files"
 )
-_LINUX_SIGN = re.compile(r"(?<![\w:.])/(?:opt|usr)/|hipconfig -[lRp]|dist-linux|^(?:apt|apt-get|dnf|nproc)\b")
+_LINUX_SIGN = re.compile(
+    r"(?<![\w:.])/(?:opt|usr)/|hipconfig -[lRp]|dist-linux|^(?:apt|apt-get|dnf|yum|nproc|source|chmod|module)\b"
+)
+_ONLY_BASH = re.compile(r"(?m) \\$|^export |\.sh\b|^\w+=|; then$")
 _DISTRIBUTION = re.compile(r"(ubuntu|debian|fedora|almalinux|rockylinux|centos)[-:]?([0-9]{1,2}(?:\.[0-9]{2})?)")
 
 
@@ -31,7 +34,10 @@ def os_of(trace: Trace, command: Command) -> Literal["linux", "windows"] | None:
             return "windows" if windows else "linux"
     if is_guess or command.shell != "bash":
         return "windows"
-    return "linux" if trace.kind in ("script", "job") else None
+    # A step that names no shell is PowerShell on Windows, so one that only bash can read is on Linux.
+    script = trace.steps[command.when.step].script
+    is_bash = trace.kind == "job" and script is not None and bool(_ONLY_BASH.search(script.chars))
+    return "linux" if trace.kind == "script" or is_bash else None
 
 
 def system_of(trace: Trace, command: Command, catalog: Catalog) -> Text | None:

@@ -15,10 +15,11 @@ if TYPE_CHECKING:
 
 # In the order in which they win on Linux. Windows builds device code as C++, so the first comes last there.
 _STANDARD = ("CMAKE_HIP_ARCHITECTURES", "GPU_TARGETS", "AMDGPU_TARGETS")
-_OWN = re.compile(r"(?i)\w*(?:(?:ROCM|HIP|AMDGPU|AMD|GFX)_?\w{0,8}(?:ARCH|TARGET)|GPU_?TARGET)\w*")
+_OWN = re.compile(r"(?i)\w*(?:(?:ROCM|HIP|AMDGPU|AMD|GFX)_?\w{0,8}(?:ARCH|TARGET)|GPU_?TARGET|GPU_ARCHS)\w*")
 _LOOSE = re.compile(r"(?i)\w*(?:ARCH|TARGET|GPU|GFX)\w*")
 _NAME = re.compile(r"[^\s;,\"'\\]+")
 _OFFLOAD = re.compile(r"--(offload-arch|amdgpu-target)[= ]([^\s\"']+)")
+_LONG_OPTION = re.compile(r"(--[\w-]{0,30}(?:arch|target|gpu)\w{0,12})=(?=gfx[0-9a-f]{3,4}(?![\w-]))")
 # The build machine, or the project's own files, decide what these mean.
 _DEFERRED = ("native", "all", "all-major", "default", "auto")
 
@@ -63,6 +64,12 @@ def target_lists(trace: Trace, configure: "Configure") -> Iterator[TargetList]:
     for text in [command.line] if configure.system == "compiler" else flags:
         if found := list(_OFFLOAD.finditer(text.chars)):
             yield _listed(text.group(found[0], 1), Text.join((text.group(m, 2) for m in found), Text(",")), "flag")
+    if configure.system in ("other", "python"):
+        for option, word in zip(command.words, command.words[1:], strict=False):
+            if own := _LONG_OPTION.match(word.text.chars):
+                yield _listed(word.text.group(own, 1), word.text.cut(own.end()), "flag")
+            elif _LONG_OPTION.match(f"{option.text.chars}={word.text.chars}"):
+                yield _listed(option.text, word.text, "flag")
     given = {define.name.chars for define in defines if define.origin != "environment"}
     for name, value in command.environment.items():
         if name in _STANDARD or _OWN.fullmatch(name):
@@ -78,7 +85,10 @@ def effective(lists: tuple[TargetList, ...], os: str | None) -> TargetList | Non
         place = order.index(name) if name in order else len(order) + (not entry.targets)
         return not entry.value.chars.strip("\"' "), entry.origin == "environment", place
 
-    return min((entry for entry in lists if entry.read), key=rank, default=None)
+    # Among a wheel's variables, the one that was set last is the nearest to it.
+    ordered = [entry for entry in lists if entry.origin != "environment"]
+    ordered += [entry for entry in reversed(lists) if entry.origin == "environment"]
+    return min((entry for entry in ordered if entry.read), key=rank, default=None)
 
 
 def known_targets(chosen: TargetList | None, lists: tuple[TargetList, ...], whole: bool) -> tuple[Target, ...] | None:

@@ -1,0 +1,49 @@
+"""Other people's actions that only run what their inputs spell out."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from gfxmatrix.model.source import Span
+from gfxmatrix.model.text import EMPTY, Text
+from gfxmatrix.model.trace import Platform
+from gfxmatrix.read_ci.values import NEWLINE, OPAQUE, SPACE
+
+_RUNS_SCRIPT = re.compile(r"retry|docker-run|run-on-arch|run-in-")
+_CMAKE_INPUT = re.compile(r"(?:configure|cmake)?[-_]?(?:args|options|flags)")
+
+
+class Equivalent(NamedTuple):
+    script: Text
+    # Empty for the runner's own shell.
+    shell: Text = EMPTY
+    image: Text | None = None
+
+
+def equivalent(
+    name: str, span: Span, inputs: Mapping[str, Text], env: Mapping[str, Text], platform: Platform | None
+) -> Equivalent | None:
+    """The script that using the action amounts to."""
+    if name == "pypa/cibuildwheel":
+        return _wheels(span, env, platform)
+    if _RUNS_SCRIPT.search(name) and (script := inputs.get("run") or inputs.get("command")):
+        return Equivalent(script, inputs.get("shell", EMPTY), inputs.get("image"))
+    options = [Text.join(text.words(), SPACE) for key, text in inputs.items() if _CMAKE_INPUT.fullmatch(key)]
+    if preset := inputs.get("configurepreset"):
+        options = [Text.join((Text("--preset '"), preset, Text("'"))), *([OPAQUE] if len(inputs) > 2 else [])]
+    if "cmake" in name and options:
+        # No shell parses them, so a semicolon is part of its word.
+        line = Text.join((Text.at("cmake", span), *options), SPACE)
+        return Equivalent(Text.join(line.split(";"), Text("\\;")), Text("bash"))
+    return None
+
+
+def _wheels(span: Span, env: Mapping[str, Text], platform: Platform | None) -> Equivalent:
+    def setting(name: str) -> Text:
+        return env.get(f"CIBW_{name}_{str(platform).upper()}") or env.get(f"CIBW_{name}", EMPTY)
+
+    variables = Text.join(setting("ENVIRONMENT").words(), SPACE)
+    hooks = [Text.join(setting(name).split("{project}"), Text(".")) for name in ("BEFORE_ALL", "BEFORE_BUILD")]
+    lines = (Text("export ") + variables, *hooks, Text.at("cibuildwheel", span))
+    image = env.get("CIBW_MANYLINUX_X86_64_IMAGE", OPAQUE) if platform == "linux" else None
+    return Equivalent(Text.join(lines, NEWLINE), Text("bash"), image)

@@ -186,7 +186,7 @@ def test_one_run_reports_faults_of_form_and_of_substance_together(project):
             (CLEAN.replace('"7.2.1"', " ".join(f"7.2.{n}" for n in range(99))))
             .replace("ubuntu-24.04", " ".join(f"o{n}" for n in range(99)))
             .encode(),
-            "4096 builds",
+            "1,024 builds",
         ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

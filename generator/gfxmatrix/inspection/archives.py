@@ -21,6 +21,7 @@ from gfxmatrix.ship.messages import MalformedError
 
 CHUNK = 1 << 20
 LONGEST_LINK = 4096
+LONGEST_ZIP_ENTRY = 256
 # zipfile answers an encrypted member with RuntimeError, and a bad name or offset with ValueError.
 DAMAGE = (
     tarfile.TarError,
@@ -55,7 +56,7 @@ def archive_members(file: IO[bytes], archive_format: str, limits: Limits) -> Ite
         with tempfile.TemporaryFile() as scratch:
             unpacker = _Unpacker(scratch, limits)
             if archive_format == "zip":
-                yield from _zip_members(file, unpacker)
+                yield from _zip_members(_ZipSource(file, limits), unpacker)
             else:
                 yield from _tar_members(_TarStream(DECOMPRESSORS[archive_format](file), limits), unpacker)
     except DAMAGE as error:
@@ -90,7 +91,20 @@ def _symlink(name: str, target: str) -> Member:
     return Member(_label(name), leads_to=_label(posixpath.join(posixpath.dirname(name), target)))
 
 
-def _zip_members(file: IO[bytes], unpacker: _Unpacker) -> Iterator[Member]:
+class _ZipSource:
+    """zipfile reads the table of contents in one piece, and would list all of it before we could count."""
+
+    def __init__(self, file: IO[bytes], limits: Limits) -> None:
+        self._file, self._members = file, limits.members
+        self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
+
+    def read(self, size: int = -1) -> bytes:
+        if size > max(self._members * LONGEST_ZIP_ENTRY, 2 * CHUNK):
+            raise LimitError(f"its table of contents is too large for {self._members} members")
+        return self._file.read(size)
+
+
+def _zip_members(file: _ZipSource, unpacker: _Unpacker) -> Iterator[Member]:
     try:
         archive = zipfile.ZipFile(file)
     except zipfile.BadZipFile as error:

@@ -14,7 +14,7 @@ from gfxmatrix.ship import zstd
 
 @dataclass(frozen=True)
 class Limits:
-    members: int = 200_000
+    members: int = 50_000
     unpacked_bytes: int = 32 << 30
 
 

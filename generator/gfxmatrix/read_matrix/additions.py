@@ -7,6 +7,7 @@ from gfxmatrix.model.version import parse_version
 from gfxmatrix.yaml_text.faults import Faults
 from gfxmatrix.yaml_text.tree import Node
 
+MAX_ADDITIONS = 100
 _BY_VERSION = ("rocm", "rocwmma")
 
 
@@ -14,6 +15,9 @@ def read_catalog(node: Node, data: Table, faults: Faults) -> Catalog:
     shipped = Catalog()
     additions: Table = {}
     for table, entries in data.items():
+        if len(entries) > MAX_ADDITIONS:
+            message = f"`catalog.{table}` has more than {MAX_ADDITIONS} entries"
+            raise faults.stop(node.keys[table], message, rule="input-limit")
         known = list(getattr(shipped, table))
         for written, given in entries.items():
             name, entry = _canonical(table, written), {k: v for k, v in given.items() if k != "cite"}

@@ -14,10 +14,11 @@ from gfxmatrix.model.version import Version, parse_version
 from gfxmatrix.read_matrix.targets import read_targets
 from gfxmatrix.read_matrix.values import each, words
 from gfxmatrix.yaml_text.faults import Faults
-from gfxmatrix.yaml_text.tree import Node
+from gfxmatrix.yaml_text.tree import Node, weight
 
 T = TypeVar("T")
-MAX_BUILDS = 4096
+MAX_BUILDS = 1024
+MAX_VALUES = 100_000
 _DISABLED = Rocwmma("disabled")
 _ROCWMMA_WORDS = {"disabled": _DISABLED, "sdk": Rocwmma("sdk"), "deb": Rocwmma("deb")} | {
     "develop": Rocwmma("git", ref="develop")
@@ -32,11 +33,15 @@ class Combination(NamedTuple):
     targets: tuple[Target, ...]
 
 
+def _weight(node: Node) -> int:
+    return weight(node.text) + sum(map(_weight, (*node.items, *node.fields.values())))
+
+
 class Axes:
     def __init__(self, catalog: Catalog, faults: Faults) -> None:
         self._catalog = catalog
         self._faults = faults
-        self._count = 0
+        self._count = self._values = 0
         self._exclusions: dict[int, tuple[Node, bool]] = {}
 
     def combinations(self, name: Located[str], build: Node) -> list[Combination]:
@@ -48,7 +53,12 @@ class Axes:
         lists = [(group, read_targets(node, self._catalog, self._faults)) for group, node in groups.items()]
         self._count += len(systems) * len(versions) * len(sources) * len(lists)
         if self._count > MAX_BUILDS:
-            raise self._faults.stop(name.span, f"the matrix expands to over {MAX_BUILDS} builds", rule="input-limit")
+            raise self._faults.stop(name.span, f"the matrix expands to over {MAX_BUILDS:,} builds", rule="input-limit")
+        shared = sum(_weight(node) for key, node in build.fields.items() if key not in Combination._fields)
+        self._values += len(systems) * len(versions) * len(sources) * sum(shared + len(own) for _, own in lists)
+        if self._values > MAX_VALUES:
+            message = f"the builds have more than {MAX_VALUES:,} values between them"
+            raise self._faults.stop(name.span, message, rule="input-limit")
         every = [
             Combination(o, r, w, *group) for o, r, w, group in product(systems, versions, sources, lists) if group[1]
         ]

@@ -4,6 +4,7 @@ from gfxmatrix.model.finding import Finding, Label, Severity
 from gfxmatrix.model.source import Span
 
 REFERENCE = "docs/matrix.md"
+MAX_FAULTS = 300
 
 
 class UnreadableError(Exception):
@@ -33,6 +34,8 @@ class Faults:
     ) -> None:
         # An anchor or a default is read once per build that uses it, but is one mistake.
         self._found[Finding(rule, severity, message, Label(span), related, help, REFERENCE)] = None
+        if len(self._found) == MAX_FAULTS:
+            raise self.stop(span, f"reading stops after {MAX_FAULTS} mistakes", rule="input-limit")
 
     def stop(self, span: Span, message: str, help: str = "", *, rule: str = "matrix-format") -> UnreadableError:
         self.add(span, message, help, rule=rule)

@@ -13,6 +13,7 @@ from gfxmatrix.yaml_text.faults import Faults
 
 MAX_DEPTH = 32
 MAX_NODES = 200_000
+MAX_ENTRIES = 1024
 NO_BREAK_SPACE = "there is a no-break space (U+00A0) here, as pasting from a web page leaves; type a plain one"
 _NULLS = ("", "~", "null", "Null", "NULL")
 _SYNTAX = "yaml-syntax"
@@ -31,6 +32,11 @@ class Node:
     # With aliases expanded, which is what later stages pay for.
     size: int = 1
     height: int = 1
+
+
+def weight(text: str) -> int:
+    """How many values a scalar counts as, since an alias of a long text costs as much as one of a long list."""
+    return 1 + len(text) // 32
 
 
 def yaml_events(text: str) -> Iterator[Any]:
@@ -62,6 +68,8 @@ def _syntax_help(span: Span, problem: str) -> str:
         return NO_BREAK_SPACE
     if span.text == "\t" or "tab character" in problem:
         return "indent with spaces: YAML does not allow tabs"
+    if nearby.startswith("```"):
+        return "remove the ``` lines, which belong to Markdown"
     if "mapping values" in problem or "expected key" in problem:
         return "check the indentation here, and put a value that holds `: ` in quotes"
     return ""
@@ -101,7 +109,7 @@ class _Composer:
             self._charge(span, node.size, depth + node.height - 1)
             return node
         counted = self._count
-        self._charge(span, 1, depth)
+        self._charge(span, weight(getattr(event, "value", "")), depth)
         if isinstance(event, events.ScalarEvent):
             plain = not event.style
             kind: Literal["scalar", "null"] = "null" if plain and event.value in _NULLS else "scalar"
@@ -110,7 +118,7 @@ class _Composer:
                 self._faults.add(span, f"YAML reads `{event.tag}` as a tag", "put the value in quotes", rule=_SYNTAX)
         else:
             node = self._collection(event, span, depth)
-            node.size = self._count - counted
+        node.size = self._count - counted
         if event.anchor:
             self._anchors[event.anchor] = node
         return node
@@ -124,15 +132,18 @@ class _Composer:
 
     def _collection(self, start: Any, span: Span, depth: int) -> Node:
         children = []
+        is_list = isinstance(start, events.SequenceStartEvent)
         while not isinstance(event := next(self._events), events.CollectionEndEvent):
             children.append(self._node(event, depth + 1))
+            if len(children) > MAX_ENTRIES * (1 if is_list else 2):
+                raise self._faults.stop(span, f"this has more than {MAX_ENTRIES:,} entries", rule="input-limit")
         end: Any = event.end_mark
         if end.line + 1 == span.line:
             span = span._replace(end=end.column + 1)
         elif children and children[0].span.line == span.line:
             span = span._replace(end=children[0].span.end)
         height = 1 + max((child.height for child in children), default=0)
-        if isinstance(start, events.SequenceStartEvent):
+        if is_list:
             return Node("list", span, items=children, height=height)
         node = Node("mapping", span, height=height)
         self._fill(node, children)

@@ -38,6 +38,13 @@ def test_a_tag_publishes_each_group_with_checksums_notes_and_attestations(quick,
     assert lab.github.attestations == {n: f"sha256:{d}" for n, d in digests(release).items() if n != "SHA256SUMS"}
     link = "[app-rdna4.tar.gz](https://github.com/Example/project/releases/download/v1.0/app-rdna4.tar.gz)"
     assert f"{link}: ubuntu-24.04, ROCm 7.2.1, for gfx1201. Needs the amdgpu driver, ROCm 7.2.1 with" in release.notes
+    rows = [line.split(" | ") for line in release.notes.splitlines() if line.startswith("| ")]
+    assert rows[0] == ["| GPU", "Target", "Linux |"]
+    assert [row[1:] for row in rows if "RX 7800 XT" in row[0]] == [["gfx1101", "[app-rdna3.tar.gz] |"]]
+    assert [row[1:] for row in rows if "RX 9070 XT" in row[0]] == [["gfx1201", "[app-rdna4.tar.gz] |"]]
+    assert link.replace("(", ": ").removesuffix(")") in release.notes.splitlines()
+    # With a target, GitHub would refuse a tagged commit whose workflows differ from the default branch's.
+    assert [call for call in lab.github.gh_calls if "--target" in call] == []
 
 
 def test_a_manual_run_publishes_only_when_it_is_told_to_and_has_a_tag_that_fits(quick, lab):

@@ -76,3 +76,22 @@ def test_init_leaves_a_projects_release_workflow_alone_and_what_it_prints_runs(g
 
     found = {name: (package.targets, package.info["tag"]) for name, package in packages.items()}
     assert found == {name: (["gfx1101"], "b1") for name in builds}
+
+
+def test_without_archive_a_caller_that_keeps_zip_files_whole_gets_the_assets_and_nothing_else(quick, lab):
+    folder = lab.folder / "gathered"
+    caller = CALLER.replace("merge-multiple:", "skip-decompress: true, merge-multiple:").replace("$ASSETS", "*")
+    quick.write(RELEASE, caller.format(inputs="{tag: b7}", folder=folder))
+    keys = {
+        "package": {"asset": "app-{tag}.zip", "extra_assets": "setup-{tag}.run"},
+        "steps": {"after_build": 'echo setup >"setup-$TAG.run"'},
+        "gpu_test": {"runner": "self-hosted", "run": "python3 koboldcpp.py", "expect": "^cpu=avx2"},
+    }
+    quick.configure({"linux": SYSTEM | keys}, release={"mode": "reusable", "archive": False})
+
+    run = quick.passes(events.dispatch())
+
+    assert list(run.artifacts) == ["app-b7.zip", "setup-b7.run"]
+    assert sorted(path.name for path in folder.iterdir()) == ["app-b7.zip", "links.md", "setup-b7.run"]
+    assert Package(folder / "app-b7.zip").targets == TARGETS
+    assert run.job("test-linux").result == "success"

@@ -10,8 +10,9 @@ from tests.lab import file_tree, git_repositories, isolation, workflow_files
 from tests.lab.action_inputs import ACTIONS
 from tests.lab.events import Event
 from tests.lab.file_tree import Program, Tree
+from tests.lab.github import GitHub
 from tests.lab.inside import actions
-from tests.lab.inside.layout import DEFAULT_BRANCH, REPOSITORY_NAME, Layout
+from tests.lab.inside.layout import DEFAULT_BRANCH, REPOSITORY_NAME, WORKFLOW_TOKEN, Layout
 from tests.lab.inside.step import ACTION_SUFFIX
 from tests.lab.tools import require
 
@@ -43,6 +44,7 @@ class Run(isolation.Result):
 
     jobs: list[Job]
     artifacts: dict[str, Path]
+    summary: str
 
     def job(self, job_id: str, **matrix: object) -> Job:
         """The one job with that id whose matrix row has the given values."""
@@ -62,7 +64,7 @@ def run_workflow(
     workflow: str,
     event: Event,
     run_id: int,
-    variables: dict[str, str],
+    github: GitHub,
     env: dict[str, str],
     timeout: float,
 ) -> Run:
@@ -73,6 +75,7 @@ def run_workflow(
     steps = [step for path in sorted(workflows.glob("*.y*ml")) for step in workflow_files.steps(path)]
     commit = _push(layout, project, event)
     (folder / "event.json").write_text(json.dumps(_payload(event, commit)))
+    layout.summary(run_id).touch()
     _write_doors(layout, steps)
 
     context = {
@@ -85,13 +88,14 @@ def run_workflow(
     }
     command = [
         *(require("act"), event.name, "--directory", project, "--workflows", workflows / workflow),
-        *("--eventpath", folder / "event.json", "--actor=example", "--secret=GITHUB_TOKEN=stand-in-token"),
+        *("--eventpath", folder / "event.json", "--actor=example"),
         # Only the verbose log tells of skipped jobs and steps.
         *("--json", "--verbose", "--no-skip-checkout", "--action-offline-mode", "--no-cache-server"),
         *("--container-daemon-socket=-", "--artifact-server-addr=127.0.0.1", "--cache-server-addr=127.0.0.1"),
         *(f"--platform={label}=-self-hosted" for label in _LABELS),
         *(f"--env={name}={value}" for name, value in context.items()),
-        *(f"--var={name}={value}" for name, value in variables.items()),
+        *(f"--var={name}={value}" for name, value in github.variables.items()),
+        *(f"--secret={name}={value}" for name, value in (github.secrets | {"GITHUB_TOKEN": WORKFLOW_TOKEN}).items()),
         *_stand_in_actions(folder / "actions", steps),
     ]
     own = {"HOME": str(folder), "ACT_DISABLE_VERSION_CHECK": "1", "DOCKER_HOST": f"unix://{folder}/none.sock"}
@@ -101,7 +105,8 @@ def run_workflow(
     # act itself skips such a job and exits 0.
     assert "Skipping unsupported platform" not in log, f"a job asks for a runner that the lab lacks:\n{log}"
     _assert_hosted_only_steps_never_ran(steps, jobs)
-    return Run(result.exit_code, log, jobs, {path.name: path for path in sorted(layout.artifacts(run_id).glob("*"))})
+    artifacts = {path.name: path for path in sorted(layout.artifacts(run_id).glob("*"))}
+    return Run(result.exit_code, log, jobs, artifacts, layout.summary(run_id).read_text(encoding="utf-8"))
 
 
 def _push(layout: Layout, project: Path, event: Event) -> str:

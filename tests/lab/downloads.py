@@ -15,7 +15,7 @@ from tests.lab.rocm import Rocm, template
 
 _HOSTS = (
     *("repo.radeon.com", "repo.amd.com", "stable.repo.amd.com", "nightly.repo.amd.com"),
-    *("rocm.nightlies.amd.com", "download.amd.com", "github.com"),
+    *("rocm.nightlies.amd.com", "download.amd.com", "github.com", "api.github.com"),
 )
 MIRRORS = {f"https://{host}": f"{SERVER_URL}/{host}" for host in _HOSTS}
 """The matrix's `mirrors:` setting that sends every download to the lab."""

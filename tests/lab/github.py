@@ -25,6 +25,8 @@ class GitHub:
         self._layout = layout
         # The repository's configuration variables, which workflows read as `vars`.
         self.variables: dict[str, str] = {}
+        self.secrets: dict[str, str] = {}
+        self.repository = layout.repository(REPOSITORY_NAME)
 
     def fail_uploads_after(self, files: int | None) -> None:
         """Let `gh` upload so many more assets, and no others. None lifts the limit."""
@@ -35,6 +37,22 @@ class GitHub:
         """Answer the next `gh release view` with a server error."""
         with state.opened(self._layout) as remembered:
             remembered["fails_next_view"] = True
+
+    def propose(self, **fields: object) -> None:
+        """Open somebody's issue, or with `headRefName` their pull request."""
+        with state.opened(self._layout) as remembered:
+            record = {"number": len(remembered["proposals"]) + 1, "state": "OPEN", "author": "somebody"}
+            remembered["proposals"].append(record | {"title": "Theirs", "body": ""} | fields)
+
+    def change(self, number: int, **fields: object) -> None:
+        """Change an issue or a pull request."""
+        with state.opened(self._layout) as remembered:
+            remembered["proposals"][number - 1] |= fields
+
+    @property
+    def proposals(self) -> list[dict]:
+        """Issues, and pull requests, which have a `headRefName`. The author is the token that made one."""
+        return self._recall("proposals")
 
     @property
     def releases(self) -> list[Release]:
@@ -50,8 +68,7 @@ class GitHub:
     @property
     def tags(self) -> dict[str, str]:
         """Each tag of the project, with the object that it points at."""
-        bare = self._layout.repository(REPOSITORY_NAME)
-        listing = git_repositories.git(bare, "tag", "--format=%(refname:strip=2) %(objectname)")
+        listing = git_repositories.git(self.repository, "tag", "--format=%(refname:strip=2) %(objectname)")
         return dict(line.split() for line in listing.splitlines())
 
     @property

@@ -10,7 +10,7 @@ from tests.lab.file_tree import Link, Tree
 from tests.lab.inside.layout import Layout
 from tests.lab.inside.machine import os_release
 from tests.lab.rocm import Rocm
-from tests.lab.tools import SYSTEM_PATH, require
+from tests.lab.tools import SYSTEM_PATH, require, run
 
 
 class Images:
@@ -47,6 +47,14 @@ class Images:
             archive = Path(scratch, "files.tar.gz")
             archive.write_bytes(file_tree.tar_gz(tree | (files or {})))
             base_images.add_image(self._settings, base, archive, [name], [f"PATH={path}"])
+
+    def move_tag(self, name: str) -> str:
+        """Give an image's tag to one in which nothing works. Returns the digest that still leads to the old one."""
+        buildah = ("unshare", "--mount", "--net", self._layout.machine_programs("linux") / "buildah")
+        digest = run(*buildah, "images", "--format={{.Digest}}", name).decode().strip()
+        run(*buildah, "tag", name, f"{name}-old")
+        self.add(name, {"usr/lib/x86_64-linux-gnu/libc.so.6": b""}, bare=True)
+        return digest
 
     @functools.cached_property
     def _settings(self) -> dict[str, str]:

@@ -73,7 +73,7 @@ class Lab:
         For a reusable workflow, run one that calls it. `env` is added to the environment of every runner.
         """
         return act.run_workflow(
-            self._layout, project, workflow, event, next(self._numbers), self.github.variables, env or {}, timeout
+            self._layout, project, workflow, event, next(self._numbers), self.github, env or {}, timeout
         )
 
     def run(

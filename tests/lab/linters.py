@@ -4,7 +4,7 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from tests.lab import workflow_files
@@ -49,6 +49,15 @@ def powershell(files: Iterable[Path]) -> list[str]:
             for step in workflow_files.steps(path)
             if "run" in step.keys and step.shell.startswith(("pwsh", "powershell"))
         ]
+    return _parse_powershell(scripts)
+
+
+def powershell_code(scripts: Mapping[str, str], name: str) -> list[str]:
+    """Where PowerShell cannot parse a script, or takes `name` for a command or variable. Each maps to its place."""
+    return _parse_powershell([{"place": place, "text": text, "name": name} for text, place in scripts.items()])
+
+
+def _parse_powershell(scripts: list[dict[str, str]]) -> list[str]:
     parser = [Path(__file__).with_name("parse_powershell.ps1")] if scripts else []
     return _messages("pwsh", ["-NoProfile", "-File"], parser, found_status=0, stdin=json.dumps(scripts))
 

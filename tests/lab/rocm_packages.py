@@ -92,7 +92,7 @@ def wheels(rocm: Rocm) -> Tree:
     tree: Tree = {}
     for part, files in parts.items():
         payload = {f"_rocm_sdk_payloads/rocm_sdk_{part.replace('-', '_')}.tar.gz": file_tree.tar_gz(files)}
-        tree |= _wheel(f"rocm-sdk-{part}", rocm.version, platform, payload)
+        tree |= wheel(f"rocm-sdk-{part}", rocm.version, platform, payload)
         requirements.append(f"Provides-Extra: {part}")
         for extra in [part, "device-all"] if part.startswith("device") else [part]:
             requirements.append(f'Requires-Dist: rocm-sdk-{part}=={rocm.version}; extra == "{extra}"')
@@ -100,7 +100,7 @@ def wheels(rocm: Rocm) -> Tree:
         "rocm_sdk.py": template("rocm_sdk.py"),
         f"rocm-{rocm.version}.dist-info/entry_points.txt": b"[console_scripts]\nrocm-sdk = rocm_sdk:main\n",
     }
-    return tree | _wheel("rocm", rocm.version, "any", command, requirements)
+    return tree | wheel("rocm", rocm.version, "any", command, requirements)
 
 
 def _split(tree: Tree, pattern: re.Pattern[str]) -> tuple[Tree, Tree]:
@@ -112,7 +112,7 @@ def _touch_clang(root: str) -> str:
     return f"find /{root} -name 'clang*' -exec touch {{}} +"
 
 
-def _wheel(project: str, version: str, platform: str, files: dict[str, bytes], metadata: Sequence[str] = ()) -> Tree:
+def wheel(project: str, version: str, platform: str, files: dict[str, bytes], metadata: Sequence[str] = ()) -> Tree:
     stem = f"{project.replace('-', '_')}-{version}"
     lines = ["Metadata-Version: 2.1", f"Name: {project}", f"Version: {version}", *metadata, ""]
     files = files | {

@@ -55,8 +55,11 @@ NIGHTLIES = {
 ELSEWHERE = {"repository": "ggml-org/llama.cpp", "ref": "latest-release", "submodules": True}
 PUBLISHING = {"docker": {"publish": True}, "cache": {"prune": True}}
 
+TOOL = {"tool": {"source": "git+https://example.org/gfxmatrix@v{version}"}}
+
 # Each of the workflow's own switches, as (builds, settings).
 SETTINGS = {
+    "tool": (BOTH, TOOL | {"mirrors": {"https://pypi.org": "https://proxy.example/pypi"}}),
     "everything": (
         {
             "linux": LINUX | {"gpu_test": GPU, "steps": HOOKS, "env": {"MINE": "a b"}, "packages": ["nodejs"]},
@@ -68,6 +71,13 @@ SETTINGS = {
     "reusable": (
         {"linux": LINUX | {"gpu_test": GPU}, "windows": WINDOWS},
         {"release": {"mode": "reusable", "attest": True, "tag": "commit-count"}, **PUBLISHING},
+    ),
+    "reusable-raw": (
+        {
+            "linux": LINUX | {"gpu_test": GPU, "package": {"extra_assets": ["setup-{tag}.run"]}},
+            "windows": WINDOWS | {"rocm": "nightly", "package": {"asset": "a-{rocm_series}-{rocm}.zip"}},
+        },
+        {"release": {"mode": "reusable", "archive": False}},
     ),
     "reusable-elsewhere": (NIGHTLIES, {"project": ELSEWHERE, "release": {"mode": "reusable"}}),
     "nightly": (

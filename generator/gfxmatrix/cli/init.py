@@ -59,6 +59,8 @@ def command(preset: str | None, gpus: tuple[str, ...], only: tuple[str, ...]) ->
         click.echo(
             f"\nThe source's revision is a guess: its options fit {starter.guessed_from}. Set `project.version`."
         )
+    if not starter.tool_source and not only:
+        click.echo("\nThe lint and bump workflows are left out: set `tool.source` to where pip finds gfxmatrix.")
     click.echo(_next_steps(resolved))
 
 
@@ -67,7 +69,7 @@ def _next_steps(resolved: Resolved) -> str:
     text = ""
     if release.reusable:
         text += "\nYour release workflow is untouched. Paste this into it:\n\n" + render(
-            "caller.yml", path=f"./{release.path.value}"
+            "caller.yml", path=f"./{release.path.value}", archive=release.archive
         )
     if images:
         text += "\nTo build and run the image:\n\n" + "".join(f"  {line}\n" for line in commands(images[0]))

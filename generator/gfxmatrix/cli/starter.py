@@ -15,11 +15,13 @@ from gfxmatrix.cli.checkout import detect_version
 from gfxmatrix.cli.matrix_input import DEFAULT_MATRIX, Checked, check_content
 from gfxmatrix.model.finding import Severity, has_errors
 from gfxmatrix.model.plan import SCHEMA_FILE
+from gfxmatrix.read_matrix.schema import matrix_schema
 from gfxmatrix.render.templates import render
 from gfxmatrix.write.header import unstamped
 
 _DEFAULT_TARGETS = ("gfx1030", "gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201")
 _OLD_TARGETS = ("gfx1030", "gfx1100")
+_WORKFLOWS = ".github/workflows"
 
 
 class StarterBuild(NamedTuple):
@@ -36,6 +38,7 @@ class Starter:
         self._gpus, self._only = gpus, only
         has_source = any((here / name).is_file() for name in ("CMakeLists.txt", "Makefile"))
         version, self.guessed_from = detect_version(here, preset)
+        self.tool_source = _tool_source()
         self._context = {
             "schema_file": SCHEMA_FILE,
             "preset": preset.name,
@@ -46,9 +49,9 @@ class Starter:
             "guessed_from": self.guessed_from,
             "newest": preset.revision.get("newest", ""),
             "repository": "" if has_source else preset.repository,
-            "tool_source": _tool_source(),
+            "tool_source": self.tool_source,
             "tool_version": __version__,
-            "sections": _free_workflows(only),
+            "sections": _free_workflows(only) | (_tool_workflows(only) if self.tool_source else {}),
             "helper": _free_or_default(".gfxmatrix", "/__main__.py"),
             "only": only,
         }
@@ -105,22 +108,41 @@ def _free_or_default(path: str, inside: str = "") -> str:
     return next(name for name in names if not _is_taken(name + inside))
 
 
-def _free_workflows(only: Sequence[str]) -> dict[str, dict[str, str]]:
-    sections = {}
-    folder = ".github/workflows"
-    if (not only or "release" in only) and any(_is_taken(f"{folder}/release.{suffix}") for suffix in ("yml", "yaml")):
-        path = f"{folder}/rocm-release.yml"
+def _free_workflows(only: Sequence[str]) -> dict[str, dict[str, str | bool]]:
+    sections: dict[str, dict[str, str | bool]] = {}
+    theirs = [path for suffix in ("yml", "yaml") if _is_taken(path := f"{_WORKFLOWS}/release.{suffix}")]
+    if (not only or "release" in only) and theirs:
+        path = f"{_WORKFLOWS}/rocm-release.yml"
         sections["release"] = {"mode": "reusable", "path": _free_or_default(path) or path}
-    if (not only or "ci" in only) and (path := _free_or_default(f"{folder}/rocm-ci.yml")):
+        # Such a workflow would publish our artifacts' zip files in place of the assets within them.
+        if any(Path(path).is_file() and b"skip-decompress: true" in Path(path).read_bytes() for path in theirs):
+            sections["release"]["archive"] = False
+    if (not only or "ci" in only) and (path := _free_or_default(f"{_WORKFLOWS}/rocm-ci.yml")):
         sections["ci"] = {"path": path}
     return sections
 
 
+def _tool_workflows(only: Sequence[str]) -> dict[str, dict[str, str | bool]]:
+    if only:
+        return {name: {"enabled": False} for name in ("lint", "bump")}
+    paths = {name: _free_or_default(f"{_WORKFLOWS}/rocm-{name}.yml") for name in ("lint", "bump")}
+    return {name: {"path": path} for name, path in paths.items() if path}
+
+
 def _tool_source() -> str:
-    """Where pip got this very gfxmatrix, when that was a repository."""
+    """Where pip got this very gfxmatrix (PEP 610), when that was a repository or a download."""
     try:
         origin = json.loads(metadata.distribution("gfxmatrix").read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:
         return ""
-    vcs = origin.get("vcs_info")
-    return f"{vcs['vcs']}+{origin['url']}@{vcs['commit_id']}" if vcs else ""
+    source, fragment = origin.get("url", ""), []
+    if vcs := origin.get("vcs_info"):
+        source = f"{vcs['vcs']}+{source}@{vcs['commit_id']}"
+    elif "archive_info" not in origin or source.startswith("file:"):
+        return ""
+    elif sha256 := origin["archive_info"].get("hashes", {}).get("sha256"):
+        fragment.append(f"sha256={sha256}")
+    fragment += [f"subdirectory={origin['subdirectory']}"] if "subdirectory" in origin else []
+    source += f"#{'&'.join(fragment)}" if fragment else ""
+    allowed = matrix_schema()["properties"]["tool"]["properties"]["source"]["pattern"]
+    return source if re.fullmatch(allowed, source) else ""

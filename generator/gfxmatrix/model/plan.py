@@ -41,6 +41,8 @@ class Release(NamedTuple):
     tag: TagScheme
     attest: bool
     prerelease: bool
+    # Whether a reusable workflow wraps each build's files in an artifact of its own.
+    archive: bool
 
 
 class Ci(NamedTuple):
@@ -48,6 +50,21 @@ class Ci(NamedTuple):
     branches: tuple[str, ...]
     paths: tuple[str, ...] | None
     required: bool
+
+
+class Lint(NamedTuple):
+    path: Located[str]
+    enabled: bool
+    # Where the matrix has a section for it.
+    asked: Span | None
+
+
+class Bump(NamedTuple):
+    path: Located[str]
+    enabled: bool
+    asked: Span | None
+    schedule: str
+    branch: str
 
 
 class Docker(NamedTuple):
@@ -74,13 +91,23 @@ class Plan(NamedTuple):
     builds_span: Span
     release: Release
     ci: Ci
+    lint: Lint
+    bump: Bump
     docker: Docker
     cache: Cache
     helper: Located[str]
     control_runner: Located[tuple[str, ...]]
     mirrors: Mapping[str, str]
     pins: Mapping[str, Pin]
+    tool_source: Located[str] | None
     tool_version: Located[str] | None
     # Whether the matrix points editors at a schema file beside it, which is then generated too.
     wants_schema: bool
     lock: Lock = Lock()
+
+    @property
+    def workflow_paths(self) -> dict[str, Located[str]]:
+        """By the key that sets each."""
+        paths = {"release.path": self.release.path, "ci.path": self.ci.path, "docker.workflow": self.docker.workflow}
+        optional = (("lint.path", self.lint), ("bump.path", self.bump))
+        return paths | {key: workflow.path for key, workflow in optional if workflow.enabled and self.tool_source}

@@ -5,7 +5,7 @@ import re
 from gfxmatrix.catalog.catalog import Catalog
 from gfxmatrix.catalog.presets import load_preset
 from gfxmatrix.model.build import Build
-from gfxmatrix.model.plan import SCHEMA_FILE, Cache, Ci, Docker, Pin, Plan, Project, Release, TagScheme
+from gfxmatrix.model.plan import SCHEMA_FILE, Bump, Cache, Ci, Docker, Lint, Pin, Plan, Project, Release, TagScheme
 from gfxmatrix.model.source import Located
 from gfxmatrix.model.spelling import suggestion
 from gfxmatrix.read_matrix.values import child, flag, labels, located, project_path, text, texts
@@ -18,6 +18,7 @@ _MODELINE = re.compile(rf"^# *yaml-language-server: *\$schema=(\./)?{re.escape(S
 
 def read_plan(root: Node, builds: list[Build], catalog: Catalog, faults: Faults) -> Plan:
     ci, docker, cache = child(root, "ci"), child(root, "docker"), child(root, "cache")
+    lint, bump = child(root, "lint"), child(root, "bump")
     return Plan(
         project=_project(root.fields["project"], faults),
         builds=tuple(builds),
@@ -28,6 +29,19 @@ def read_plan(root: Node, builds: list[Build], catalog: Catalog, faults: Faults)
             branches=("main", "master") if "branches" not in ci.fields else texts(ci, "branches") or (),
             paths=texts(ci, "paths"),
             required=bool(flag(ci, "required")),
+        ),
+        lint=Lint(
+            path=project_path(lint, "path", f"{_WORKFLOWS}/rocm-lint.yml", faults),
+            enabled=flag(lint, "enabled") is not False,
+            asked=root.keys.get("lint"),
+        ),
+        bump=Bump(
+            path=project_path(bump, "path", f"{_WORKFLOWS}/rocm-bump.yml", faults),
+            enabled=flag(bump, "enabled") is not False,
+            asked=root.keys.get("bump"),
+            # Not on the hour, when GitHub delays and drops scheduled runs.
+            schedule=text(bump, "schedule", "23 5 * * 1"),
+            branch=text(bump, "branch", "gfxmatrix/bump"),
         ),
         docker=Docker(
             directory=project_path(docker, "directory", ".devops", faults),
@@ -43,6 +57,7 @@ def read_plan(root: Node, builds: list[Build], catalog: Catalog, faults: Faults)
         control_runner=labels(root, "control_runner") or Located(("ubuntu-24.04",), root.span),
         mirrors={old.rstrip("/"): new.text.rstrip("/") for old, new in child(root, "mirrors").fields.items()},
         pins=_pins(child(root, "actions"), catalog, faults),
+        tool_source=located(child(root, "tool"), "source"),
         tool_version=located(child(root, "tool"), "version"),
         wants_schema=_MODELINE.search(root.span.file.text) is not None,
     )
@@ -86,6 +101,9 @@ def _release(node: Node, faults: Faults) -> Release:
         if trigger in node.fields and scheme.kind == "pushed":
             help = "set `release.tag` to `commit-count`, `next`, `rolling` or `source-ref`"
             faults.add(node.keys[trigger], f"a release that `{trigger}` starts has no tag", help)
+    if flag(node, "archive") is False and not reusable:
+        help = "set `release.mode` to `reusable`, or remove it"
+        faults.add(node.keys["archive"], "only a reusable workflow can upload without `archive`", help)
     return Release(
         span=tag.span,
         path=project_path(node, "path", f"{_WORKFLOWS}/{'rocm-release' if reusable else 'release'}.yml", faults),
@@ -96,6 +114,7 @@ def _release(node: Node, faults: Faults) -> Release:
         tag=scheme,
         attest=bool(flag(node, "attest")),
         prerelease=bool(flag(node, "prerelease")),
+        archive=flag(node, "archive") is not False,
     )
 
 

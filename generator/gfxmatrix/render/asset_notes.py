@@ -1,7 +1,8 @@
-"""What the release notes say about each asset."""
+"""What the release notes say about each asset, and which GPUs it is for."""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from gfxmatrix.model.spelling import listed
 from gfxmatrix.render.packing import with_run_time_names
@@ -12,17 +13,34 @@ from gfxmatrix.resolve.setup import Setup
 _LIBRARY_OF = {"libssl-dev": "OpenSSL 3", "libcurl4-openssl-dev": "libcurl"}
 
 
-def assets_by_entry(builds: Sequence[PlannedBuild]) -> dict[str, list[tuple[Word, Word]]]:
-    """Each asset's name and description, under the name of its entry in the matrix."""
-    entries: dict[str, list[tuple[Word, Word]]] = {}
+class Asset(NamedTuple):
+    name: Word
+    description: Word
+    platform: str
+    processors: Sequence[str]
+
+
+def assets_by_entry(builds: Sequence[PlannedBuild]) -> dict[str, list[Asset]]:
+    """Under the name of their entry in the matrix."""
+    entries: dict[str, list[Asset]] = {}
     for setup, names, _ in builds:
-        assets = entries.setdefault(setup.build.name.value, [])
         rocm = "{rocm}" if str(setup.rocm) == "nightly" and setup.via != "system" else str(setup.rocm)
         system = "Windows" if setup.windows else _markdown(setup.os)
         what = f"{system}, ROCm {rocm}, for {', '.join(map(str, setup.build.targets))}."
-        assets.append((with_run_time_names(names.asset), with_run_time_names(f"{what} {_requirements(setup, rocm)}")))
-        assets += [(with_run_time_names(name), with_run_time_names(what)) for name in names.extra_assets]
+        described = [(names.asset, f"{what} {_requirements(setup, rocm)}"), *((n, what) for n in names.extra_assets)]
+        entries.setdefault(setup.build.name.value, []).extend(
+            Asset(with_run_time_names(name), with_run_time_names(text), setup.platform, setup.covered)
+            for name, text in described
+        )
     return entries
+
+
+def gpu_rows(builds: Sequence[PlannedBuild]) -> dict[str, str]:
+    """The products of each processor that some build runs on, in the catalogue's order."""
+    covered = dict.fromkeys(name for setup, _, _ in builds for name in setup.covered)
+    known = builds[0].setup.catalog.targets if builds else {}
+    products = {name: ", ".join(known[name].products) for name in known if name in covered}
+    return products | {name: "" for name in covered if name not in products}
 
 
 def _markdown(text: str) -> str:

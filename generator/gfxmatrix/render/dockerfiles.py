@@ -6,12 +6,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gfxmatrix.model.plan import Plan
-from gfxmatrix.render.locations import repository_url
+from gfxmatrix.render.locations import pulled_image, repository_url
 from gfxmatrix.render.quoting import Quoted, docker, exec_form
 from gfxmatrix.render.shape import Shape, Values, keeps_sdk, split
 from gfxmatrix.render.steps import Place, Step, shell_fragment, steps
 from gfxmatrix.render.templates import render
-from gfxmatrix.resolve.downloads import base_image, mirrored
+from gfxmatrix.resolve.downloads import base_image
 from gfxmatrix.resolve.resolved import PlannedBuild
 
 _CCACHE = "CCACHE_DIR=/var/cache/ccache CCACHE_COMPILERCHECK=content"
@@ -43,7 +43,7 @@ def dockerfile(planned: PlannedBuild, plan: Plan) -> str:
     shape, values = split(planned, plan, "docker")
     place = Place(shape.via != "system", image=True, clones=bool(plan.project.repository))
     outputs, image = setup.project.outputs(setup.situation), {} if settings.entrypoint else setup.preset.image
-    runtime_image = "" if keeps_sdk(setup) or setup.system is None else mirrored(setup.system.image, plan.mirrors)
+    runtime_image = "" if keeps_sdk(setup) or setup.system is None else pulled_image(setup.system.image, plan)
     packages = (*outputs.runtime_packages, *(("ca-certificates", "curl") if "health" in image else ()))
     build_command, run_command = commands(planned)
     return render(
@@ -51,7 +51,7 @@ def dockerfile(planned: PlannedBuild, plan: Plan) -> str:
         docker=settings,
         build_command=build_command,
         run_command=run_command,
-        build_image=mirrored(base_image(setup), plan.mirrors),
+        build_image=pulled_image(base_image(setup), plan),
         layers=list(_layers(planned, plan, shape, values, place)),
         runtime_image=runtime_image,
         runtime_install=_install(shape._replace(packages=packages), place) if runtime_image and packages else "",

@@ -4,6 +4,7 @@ from importlib import resources
 
 from gfxmatrix.render.dockerfiles import dockerfile
 from gfxmatrix.render.templates import render
+from gfxmatrix.render.tool_workflows import tool_workflows
 from gfxmatrix.render.workflows import ci_workflow, release_workflow
 from gfxmatrix.resolve.resolved import Resolved
 
@@ -22,6 +23,7 @@ def render_files(resolved: Resolved, matrix_path: str) -> dict[str, str]:
         files[plan.release.path.value] = release_workflow(resolved, archives, images)
     if tested := resolved.builds_in("ci"):
         files[plan.ci.path.value] = ci_workflow(resolved, tested, matrix_path)
+    files |= tool_workflows(resolved, matrix_path)
     files |= {planned.names.dockerfile: dockerfile(planned, plan) for planned in imaged}
     return files | {f"{plan.helper.value}/{name}": text for name, text in _helper().items()}
 

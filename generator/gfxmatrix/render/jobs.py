@@ -6,9 +6,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gfxmatrix.model.plan import Plan
+from gfxmatrix.render.locations import pulled_image
+from gfxmatrix.render.packing import as_expression
 from gfxmatrix.render.shape import Shape, Values, split
 from gfxmatrix.render.steps import Place, Step, shell_fragment, steps
-from gfxmatrix.resolve.downloads import base_image, mirrored
+from gfxmatrix.resolve.downloads import base_image
 from gfxmatrix.resolve.resolved import PlannedBuild
 from gfxmatrix.resolve.setup import Setup
 
@@ -23,6 +25,7 @@ class Workflow(NamedTuple):
     output: str
     reusable: bool = False
     condition: str = ""
+    raw_uploads: bool = False
 
 
 class Job(NamedTuple):
@@ -41,6 +44,7 @@ class Job(NamedTuple):
     caches_sdk: bool
     cache_key: str
     first_compiling_step: str
+    upload_columns: list[str]
 
 
 class JobIds:
@@ -98,6 +102,7 @@ def _job(members: list[tuple[PlannedBuild, Shape, Values]], plan: Plan, workflow
     for row, planned in zip(rows, builds, strict=True):
         row |= {"cache_key": _cache_key(planned.setup, row)} if shape.cache else {}
         row |= {"sdk_key": f"rocm-sdk-{planned.setup.release.installer}"} if caches_sdk else {}
+        row |= _uploads(planned) if workflow.raw_uploads else {}
     env = {name: f"${{{{ matrix.{column} }}}}" for name, column in zip(variables[0], rows[0], strict=False)}
     env |= {"ROCM_VERSION": "${{ needs.prepare.outputs.nightly }}"} if shape.nightly else {}
     place = Place(
@@ -120,11 +125,18 @@ def _job(members: list[tuple[PlannedBuild, Shape, Values]], plan: Plan, workflow
         caches_sdk=caches_sdk,
         cache_key="${{ matrix.cache_key }}" + ("-${{ env.ROCM_VERSION }}" if shape.nightly else ""),
         first_compiling_step="configure" if shape.build_system == "cmake" else "build",
+        upload_columns=list(_uploads(builds[0])),
     )
 
 
+def _uploads(planned: PlannedBuild) -> dict[str, str]:
+    """One column per asset. Extra assets are part of a build's shape, so every row of a job has the same ones."""
+    extra = {f"extra_file_{number}": name for number, name in enumerate(planned.names.extra_assets, 1)}
+    return {column: as_expression(name) for column, name in ({"file": planned.names.asset} | extra).items()}
+
+
 def _variables(planned: PlannedBuild, values: Values, plan: Plan, contained: bool) -> dict[str, str]:
-    image = {"IMAGE": mirrored(base_image(planned.setup), plan.mirrors)} if contained else {}
+    image = {"IMAGE": pulled_image(base_image(planned.setup), plan)} if contained else {}
     return {"BUILD_ID": planned.names.id} | image | values.all()
 
 

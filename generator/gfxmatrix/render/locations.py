@@ -2,11 +2,21 @@
 
 from collections.abc import Mapping
 
+from gfxmatrix.model.download import GitRef
+from gfxmatrix.model.lock import Lock
+from gfxmatrix.model.plan import Plan
 from gfxmatrix.model.version import NIGHTLY
 from gfxmatrix.resolve.downloads import expand, mirrored
+from gfxmatrix.resolve.pins import rocwmma_download
 from gfxmatrix.resolve.setup import Setup
 
 Mirrors = Mapping[str, str]
+_NO_LOCK = Lock()
+
+
+def pulled_image(name: str, plan: Plan) -> str:
+    """With its digest when it is locked, which Docker checks whichever mirror serves it."""
+    return mirrored(plan.lock.image(name), plan.mirrors)
 
 
 def _device_packages(setup: Setup, kernels: bool) -> list[str]:
@@ -34,15 +44,19 @@ def rocm_values(setup: Setup, mirrors: Mirrors, kernels: bool) -> dict[str, str]
     return values | {"ROCM_ROOT": expand(route.root, setup)} if route.root else values
 
 
-def rocwmma_values(setup: Setup, mirrors: Mirrors) -> dict[str, str]:
-    source, catalog = setup.build.rocwmma.value, setup.catalog
-    if source.kind == "git":
-        urls = " ".join(mirrored(home.url, mirrors) for home in catalog.rocwmma_homes(source.ref))
-        return {"ROCWMMA_URL": urls, "ROCWMMA_REF": source.ref}
-    if source.kind != "deb":
+def rocwmma_values(setup: Setup, mirrors: Mirrors, lock: Lock = _NO_LOCK) -> dict[str, str]:
+    download = rocwmma_download(setup)
+    if download is None:
         return {}
-    url = catalog.routes["classic/apt"].url.replace("{short}", setup.deb_version.short)
-    if name := catalog.release(setup.deb_version).deb:
+    if isinstance(download, GitRef):
+        # git checks what it fetches against the commit.
+        pin = lock.commit(download.repositories, download.ref)
+        repositories, ref = (pin[:1], pin[1]) if pin else (download.repositories, download.ref)
+        return {"ROCWMMA_URL": " ".join(mirrored(url, mirrors) for url in repositories), "ROCWMMA_REF": ref}
+    url = download.repository
+    if deb := lock.deb(url):
+        return {"ROCWMMA_URL": mirrored(f"{url}/{deb.file}", mirrors), "ROCWMMA_SHA256": deb.hash}
+    if name := setup.catalog.release(setup.deb_version).deb:
         url += f"/pool/main/r/rocwmma-dev/rocwmma-dev_{name}_amd64.deb"
     return {"ROCWMMA_URL": mirrored(url, mirrors)}
 

@@ -24,6 +24,12 @@ def with_run_time_names(name: str) -> Word:
     )
 
 
+def as_expression(name: str) -> str:
+    """The same, filled by GitHub from what the first job has worked out."""
+    outputs = {"tag": "tag", "rocm": "nightly", "rocm_series": "series"}
+    return re.sub(r"\{(\w+)\}", lambda match: f"${{{{ needs.prepare.outputs.{outputs[match[1]]} }}}}", name)
+
+
 def _waived_kernels(setup: Setup, bundle: str) -> list[str]:
     waived = [t.processor for t in setup.build.targets if setup.build.waives("rocblas-kernels", t.processor)]
     return list(dict.fromkeys(waived)) if bundle in ("blas", "all") else []

@@ -1,12 +1,12 @@
 """One build as a script for a developer's own machine."""
 
 from gfxmatrix.model.plan import Plan
-from gfxmatrix.render.locations import repository_url
+from gfxmatrix.render.locations import pulled_image, repository_url
 from gfxmatrix.render.shape import split
 from gfxmatrix.render.steps import Place, steps
 from gfxmatrix.render.templates import render
 from gfxmatrix.resolve.arguments import Reference, Word
-from gfxmatrix.resolve.downloads import base_image, mirrored
+from gfxmatrix.resolve.downloads import base_image
 from gfxmatrix.resolve.resolved import PlannedBuild
 
 
@@ -43,7 +43,7 @@ def script(planned: PlannedBuild, plan: Plan) -> str:
         description=f"{planned.names.id} with ROCm {setup.rocm} for {', '.join(map(str, setup.build.targets))}",
         shape=shape,
         place=place,
-        image=mirrored(base_image(setup), plan.mirrors) if contained else "",
+        image=pulled_image(base_image(setup), plan) if contained else "",
         variables=variables | {variable.name: variable.value for variable in setup.build.env},
         steps=[step for step in every if not step.own],
         omits_steps=any(step.own for step in every),

@@ -26,6 +26,7 @@ class Shape(NamedTuple):
     nightly_files: tuple[tuple[str, str], ...]
     rocwmma: str
     search_deb: bool
+    locked_deb: bool
     build_system: str
     arguments: tuple[Word, ...]
     make_environment: tuple[tuple[str, Word], ...]
@@ -73,6 +74,7 @@ def split(
             options[name] = str(argument.value[-1])
             passed[index] = argument._replace(value=(*argument.value[:-1], Reference(name)))
     toolset = build.toolset.value if build.toolset and setup.windows else ""
+    rocwmma = rocwmma_values(setup, plan.mirrors, plan.lock)
     shape = Shape(
         windows=setup.windows,
         via=setup.via,
@@ -82,7 +84,8 @@ def split(
         nightly=setup.rocm == NIGHTLY and setup.via != "system",
         nightly_files=needed_nightly_files(setup, plan, output) if output in ("docker", "script") else (),
         rocwmma=build.rocwmma.value.kind,
-        search_deb=build.rocwmma.value.kind == "deb" and not setup.catalog.release(setup.deb_version).deb,
+        search_deb=build.rocwmma.value.kind == "deb" and not rocwmma["ROCWMMA_URL"].endswith(".deb"),
+        locked_deb="ROCWMMA_SHA256" in rocwmma,
         build_system=setup.build_system,
         arguments=tuple(a.spelled(setup.build_system) for a in passed if not a.name.startswith(ENVIRONMENT)),
         make_environment=tuple(
@@ -105,7 +108,7 @@ def split(
     )
     values = Values(
         rocm_values(setup, plan.mirrors, _needs_kernels(setup, output)),
-        rocwmma_values(setup, plan.mirrors),
+        rocwmma,
         target_values(setup, [str(target) for target in targets]) | options,
         pack_values(planned, output, bundle),
     )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gfxmatrix.render.jobs import Job, JobIds, may_be_hosted
+from gfxmatrix.render.packing import as_expression
 from gfxmatrix.resolve.resolved import PlannedBuild
 
 
@@ -29,7 +30,7 @@ class ImageJob(NamedTuple):
     env: dict[str, str]
 
 
-def gpu_test_jobs(jobs: Sequence[Job], ids: JobIds) -> list[GpuTestJob]:
+def gpu_test_jobs(jobs: Sequence[Job], ids: JobIds, raw_uploads: bool) -> list[GpuTestJob]:
     tests: dict[object, GpuTestJob] = {}
     for job in jobs:
         for setup, names, _ in job.builds:
@@ -41,7 +42,7 @@ def gpu_test_jobs(jobs: Sequence[Job], ids: JobIds) -> list[GpuTestJob]:
                 env = {"ASSET": "${{ matrix.asset }}", "TEST_COMMAND": test.run or default["run"]}
                 tests[key] = GpuTestJob(
                     id=ids.claim(f"test-{job.id}"),
-                    needs=[job.id],
+                    needs=[*["prepare"] * raw_uploads, job.id],
                     runner=test.runner.value,
                     blocking=test.blocking,
                     windows=setup.windows,
@@ -50,7 +51,8 @@ def gpu_test_jobs(jobs: Sequence[Job], ids: JobIds) -> list[GpuTestJob]:
                     rows=[],
                     env=env | {variable.name: variable.value for variable in test.env},
                 )
-            tests[key].rows.append({"id": names.id, "asset": re.sub(r"\{\w+\}", "*", names.asset)})
+            asset = as_expression(names.asset) if raw_uploads else re.sub(r"\{\w+\}", "*", names.asset)
+            tests[key].rows.append({"id": names.id, "asset": asset})
     return list(tests.values())
 
 

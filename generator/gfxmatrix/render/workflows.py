@@ -4,16 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gfxmatrix.model.plan import Pin, Plan
-from gfxmatrix.render.asset_notes import assets_by_entry
+from gfxmatrix.model.plan import Plan
+from gfxmatrix.render.actions import pinned_actions
+from gfxmatrix.render.asset_notes import assets_by_entry, gpu_rows
 from gfxmatrix.render.jobs import JobIds, Workflow, build_jobs
-from gfxmatrix.render.quoting import Quoted, bare
 from gfxmatrix.render.shape import needed_nightly_files
 from gfxmatrix.render.side_jobs import gpu_test_jobs, image_jobs
 from gfxmatrix.render.templates import render
 from gfxmatrix.resolve.resolved import PlannedBuild, Resolved
-
-_SUB_ACTIONS = {"actions/cache": ("/restore", "/save")}
 
 
 class Source(NamedTuple):
@@ -28,28 +26,14 @@ class Source(NamedTuple):
     submodules: bool
 
 
-def pins(resolved: Resolved) -> dict[str, Pin]:
-    defaults = resolved.project.catalog.actions
-    return {name: Pin(name, action.commit, action.version) for name, action in defaults.items()} | dict(
-        resolved.plan.pins
-    )
-
-
 def _context(
     resolved: Resolved, uses: Sequence[tuple[PlannedBuild, str]], *, release: bool, reusable: bool = False
 ) -> dict[str, object]:
     plan, project = resolved.plan, resolved.plan.project
-    actions = {
-        re.sub(r"\W", "_", name.partition("/")[2] + path): Quoted(
-            bare(f"{pin.repository}{path}@{pin.commit}") + (f" # {bare(pin.version)}" if pin.version else "")
-        )
-        for name, pin in pins(resolved).items()
-        for path in _SUB_ACTIONS.get(name, ("",))
-    }
     chosen = f"inputs.ref || '{project.ref}'" if project.ref else "inputs.ref"
     files = (file for planned, output in uses for file in needed_nightly_files(planned.setup, plan, output))
     return {
-        "actions": actions,
+        "actions": pinned_actions(resolved),
         "cache": plan.cache,
         "helper": plan.helper.value,
         "control_runner": plan.control_runner.value,
@@ -72,8 +56,9 @@ def release_workflow(resolved: Resolved, archives: Sequence[PlannedBuild], image
     skips_released = not reusable and bool(release.schedule) and release.tag.kind in ("commit-count", "source-ref")
     condition = "needs.prepare.outputs.released != 'true'" if skips_released else ""
     ids = JobIds()
-    jobs = build_jobs(archives, plan, Workflow("release", reusable, condition), ids)
-    tests = gpu_test_jobs(jobs, ids)
+    raw_uploads = reusable and not release.archive
+    jobs = build_jobs(archives, plan, Workflow("release", reusable, condition, raw_uploads), ids)
+    tests = gpu_test_jobs(jobs, ids, raw_uploads)
     name = "ROCm images" if not archives else "ROCm builds" if reusable else "ROCm release"
     # Runs that could choose the same tag have to take turns. Others must not, since GitHub keeps only one waiting.
     turn = "${{ inputs.tag || github.ref }}"
@@ -92,8 +77,11 @@ def release_workflow(resolved: Resolved, archives: Sequence[PlannedBuild], image
         concurrency_group=f"{name.lower().replace(' ', '-')}-{turn}",
         needs_prepare=True,
         uploads=True,
+        raw_uploads=raw_uploads,
         jobs=jobs,
         entries=assets_by_entry(archives),
+        gpus=gpu_rows(archives),
+        platforms=sorted({planned.setup.platform for planned in archives}),
         names_series=any("{rocm_series}" in planned.names.asset for planned in archives),
         gpu_tests=tests,
         image_jobs=image_jobs(images, ids),

@@ -7,6 +7,9 @@ SERVER_PORT = 8642
 SERVER_URL = f"http://127.0.0.1:{SERVER_PORT}"
 REPOSITORY_NAME = "Example/project"
 DEFAULT_BRANCH = "main"
+WORKFLOW_TOKEN = "stand-in-token"
+# The same repositories, for those who give a token.
+PRIVATE = "/private"
 
 
 class Layout:
@@ -38,6 +41,9 @@ class Layout:
 
     def machine_programs(self, system: str) -> Path:
         return self.folder / "machines" / system / "bin"
+
+    def summary(self, run_id: str | int) -> Path:
+        return self.github / f"summary-{run_id}.md"
 
     def artifacts(self, run_id: str | int) -> Path:
         return self.github / "artifacts" / str(run_id)

@@ -1,5 +1,6 @@
 """Serves the lab's downloads on loopback: files, folder listings and git's smart protocol, with planted faults."""
 
+import base64
 import functools
 import gzip
 import json
@@ -11,7 +12,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote
 
-from tests.lab.inside.layout import SERVER_PORT, Layout
+from tests.lab.inside.layout import PRIVATE, SERVER_PORT, WORKFLOW_TOKEN, Layout
 
 _GIT_REQUEST = re.compile(r"/(info/refs\?service=)?git-upload-pack$")
 
@@ -36,6 +37,8 @@ class _Handler(SimpleHTTPRequestHandler):
         fault = next((each for each in self.faults if each["url_part"] in self.real_url and each["times"] != 0), None)
         if fault:
             self._fail(fault)
+        elif self.path.startswith(f"{PRIVATE}/"):
+            self._answer_private()
         elif _GIT_REQUEST.search(self.path):
             self._answer_git()
         else:
@@ -73,8 +76,20 @@ class _Handler(SimpleHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content[: len(content) // 2])
 
-    def _answer_git(self) -> None:
-        path, _, query = self.path.partition("?")
+    def _answer_private(self) -> None:
+        token = base64.b64decode(self.headers.get("Authorization", "").removeprefix("Basic ")).partition(b":")[2]
+        if not token:
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="GitHub"')
+            self.end_headers()
+        elif token.decode() == WORKFLOW_TOKEN and "receive-pack" in self.path:
+            self.send_error(403)
+        else:
+            self._answer_git(user="token")
+
+    def _answer_git(self, user: str = "") -> None:
+        """Only a user may push."""
+        path, _, query = self.path.removeprefix(PRIVATE).partition("?")
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if self.headers.get("Content-Encoding") == "gzip":
             body = gzip.decompress(body)
@@ -83,6 +98,7 @@ class _Handler(SimpleHTTPRequestHandler):
             "GIT_HTTP_EXPORT_ALL": "1",
             "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
             "REQUEST_METHOD": self.command,
+            "REMOTE_USER": user,
             "PATH_INFO": path,
             "QUERY_STRING": query,
             "CONTENT_TYPE": self.headers.get("Content-Type", ""),

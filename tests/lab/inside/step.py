@@ -36,6 +36,8 @@ def main(layout: Layout, arguments: list[str]) -> NoReturn:
     label = os.environ.get("ImageOS", "")  # noqa: SIM112 (the runner's own spelling)
     env = {name: translate(value) for name, value in os.environ.items()}
     env["RUNNER_OS"] = "Windows" if label.lower().startswith("win") else "Linux"
+    # act throws each step's summary away.
+    env["GITHUB_STEP_SUMMARY"] = str(layout.summary(os.environ["GITHUB_RUN_ID"]))
     _leave_terminal()
     machine.enter(layout, job.name, label, binds, translate(str(Path.cwd())), env, list(map(translate, arguments)))
 

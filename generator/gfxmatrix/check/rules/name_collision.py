@@ -31,12 +31,7 @@ def name_collision(whole: Whole) -> Iterator[Problem]:
 
 
 def _claims(resolved: Resolved) -> Iterator[tuple[str, str, str, Span]]:
-    plan = resolved.plan
-    for key, path in (
-        ("release.path", plan.release.path),
-        ("ci.path", plan.ci.path),
-        ("docker.workflow", plan.docker.workflow),
-    ):
+    for key, path in resolved.plan.workflow_paths.items():
         yield "file", path.value, f"`{key}`", path.span
     for setup, names, _ in resolved.builds:
         build = setup.build

@@ -1,6 +1,6 @@
 """Stand-ins for the published actions that generated workflows use."""
 
-from tests.lab.inside.actions import artifacts, attest, cache, checkout, images
+from tests.lab.inside.actions import app_token, artifacts, attest, cache, checkout, images
 from tests.lab.inside.layout import Layout
 
 STEPS = {
@@ -10,6 +10,7 @@ STEPS = {
     "actions/upload-artifact": artifacts.upload,
     "actions/download-artifact": artifacts.download,
     "actions/attest": attest.attest,
+    "actions/create-github-app-token": app_token.create_token,
     "docker/login-action": images.login,
     "docker/setup-buildx-action": images.setup_buildx,
     "docker/build-push-action": images.build_and_push,

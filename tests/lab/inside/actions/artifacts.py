@@ -10,17 +10,21 @@ from tests.lab.inside.layout import Layout
 
 
 def upload(layout: Layout) -> None:
-    """Knows one folder as the path. Hidden files are left out."""
+    """Knows one folder as the path, or without `archive` one file. Hidden files are left out."""
     name, root = toolkit.text("name", "artifact"), toolkit.absolute(toolkit.text("path", required=True))
     files = [path for path in root.rglob("*") if path.is_file() and "/." not in f"/{path.relative_to(root)}"]
+    raw = toolkit.text("archive", "true") == "false"
+    if raw:
+        files, root = [root] * root.is_file(), root.parent
     if not files and toolkit.text("if-no-files-found") == "error":
         raise SystemExit(f"No files were found with the provided path: {root}")
     if re.search(r'["*:<>?|/\\\r\n]', name):
         raise SystemExit(f"The artifact name is not valid: {name}")
-    folder = _store(layout) / name
-    if folder.exists() and not toolkit.is_on("overwrite"):
-        raise SystemExit(f"(409) Conflict: an artifact named {name} already exists on the workflow run")
-    shutil.rmtree(folder, ignore_errors=True)
+    if toolkit.is_on("overwrite"):
+        shutil.rmtree(_store(layout) / name, ignore_errors=True)
+    folder = _store(layout) / (files[0].name if raw else name)
+    if folder.exists():
+        raise SystemExit(f"(409) Conflict: an artifact named {folder.name} already exists on the workflow run")
     for file in files:
         copy = folder / file.relative_to(root)
         copy.parent.mkdir(parents=True, exist_ok=True)
@@ -30,13 +34,21 @@ def upload(layout: Layout) -> None:
 
 def download(layout: Layout) -> None:
     name, destination = toolkit.text("name"), toolkit.absolute(toolkit.text("path", "."))
-    artifacts = sorted(_store(layout).glob(name or toolkit.text("pattern", "*")))
+    pattern = name or toolkit.text("pattern", "*")
+    patterns = pattern[1:-1].split(",") if re.fullmatch("{.*,.*}", pattern) else [pattern]
+    artifacts = sorted(path for each in patterns if each for path in _store(layout).glob(each))
     if name and not artifacts:
         raise SystemExit(f"Unable to download artifact(s): Artifact not found for name: {name}")
     for artifact in artifacts:
         # A lone match gets no folder of its own either.
         folder = destination if len(artifacts) == 1 or toolkit.is_on("merge-multiple") else destination / artifact.name
-        shutil.copytree(artifact, folder, dirs_exist_ok=True)
+        raw, keeps_zip = artifact / artifact.name, toolkit.is_on("skip-decompress")
+        if keeps_zip and not raw.exists():
+            shutil.make_archive(str(folder / artifact.name), "zip", artifact)
+        elif not keeps_zip and raw.exists() and raw.suffix == ".zip":
+            shutil.unpack_archive(raw, folder)
+        else:
+            shutil.copytree(artifact, folder, dirs_exist_ok=True)
     print(f"Total of {len(artifacts)} artifact(s) downloaded")
 
 

@@ -6,9 +6,9 @@ import shutil
 import subprocess
 
 from tests.lab.inside.actions import toolkit
-from tests.lab.inside.layout import Layout
+from tests.lab.inside.layout import PRIVATE, SERVER_URL, Layout
 
-_UNREACHABLE = "file:///needs-credentials/"
+_ORIGIN = f"{SERVER_URL}{PRIVATE}/github.com/"
 
 
 def checkout(layout: Layout) -> None:
@@ -22,7 +22,7 @@ def checkout(layout: Layout) -> None:
 
     def git(*arguments: str) -> str:
         redirect = f"url.file://{layout.served}/github.com/.insteadOf="
-        settings = [redirect + _UNREACHABLE, redirect + "https://github.com/", "protocol.file.allow=always"]
+        settings = [redirect + _ORIGIN, redirect + "https://github.com/", "protocol.file.allow=always"]
         command = ["git", *(word for setting in settings for word in ("-c", setting)), *arguments]
         done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=False)
         if done.returncode:
@@ -30,7 +30,7 @@ def checkout(layout: Layout) -> None:
         return done.stdout.strip()
 
     git("init", "--quiet", "--initial-branch=main")
-    git("remote", "add", "origin", f"{_UNREACHABLE}{repository}")
+    git("remote", "add", "origin", f"{_ORIGIN}{repository}")
     own = repository.lower() == os.environ["GITHUB_REPOSITORY"].lower()
     wanted = toolkit.text("ref", os.environ["GITHUB_REF"] if own else "")
     ref = _full_name(wanted, git("ls-remote", "--symref", "origin"))

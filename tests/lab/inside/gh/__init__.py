@@ -1,14 +1,25 @@
-"""A stand-in for GitHub's `gh`: releases, caches and a little of the API."""
+"""A stand-in for GitHub's `gh`: releases, caches, pull requests, issues and a little of the API."""
 
-import os
 import sys
 
 from tests.lab.inside import state
-from tests.lab.inside.gh import api, caches, releases
+from tests.lab.inside.gh import api, caches, proposals, releases
 from tests.lab.inside.gh.call import Call
 from tests.lab.inside.layout import Layout
 
+
+def _git_credential(call: Call) -> None:
+    if call.arguments == ["get"]:
+        print(f"username=x-access-token\npassword={call.token}")
+
+
 _COMMANDS = {
+    ("auth", "git-credential"): _git_credential,
+    ("pr", "list"): proposals.list_pull_requests,
+    ("pr", "create"): proposals.create_pull_request,
+    ("issue", "create"): proposals.create_issue,
+    ("issue", "edit"): proposals.edit_issue,
+    ("issue", "close"): proposals.close_issue,
     ("release", "create"): releases.create,
     ("release", "view"): releases.view,
     ("release", "edit"): releases.edit,
@@ -24,7 +35,7 @@ _COMMANDS = {
 def main(layout: Layout, arguments: list[str]) -> int:
     with state.opened(layout) as remembered:
         remembered["gh_calls"].append(arguments)
-        if not (os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN")):
+        if not Call(layout, remembered, arguments).token:
             print("gh: To use GitHub CLI in a GitHub Actions workflow, set the GH_TOKEN variable.", file=sys.stderr)
             return 4
         for words, command in _COMMANDS.items():

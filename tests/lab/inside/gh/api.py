@@ -1,18 +1,45 @@
-"""`gh api`, for moving a tag."""
+"""`gh api`, for tags, issues and pull requests."""
 
 import re
+from pathlib import Path
+from urllib.parse import parse_qsl
 
 from tests.lab.inside.flags import Flags
-from tests.lab.inside.gh.call import Call
+from tests.lab.inside.gh import proposals
+from tests.lab.inside.gh.call import Call, print_json
 from tests.lab.inside.layout import REPOSITORY_NAME
 
 
 def request(call: Call) -> None:
-    flags = Flags(call.arguments, "silent", "method/X field/F raw-field/f")
+    flags = Flags(call.arguments, "silent paginate", "method/X field/F raw-field/f jq/q")
     (endpoint,) = flags.expect_words(1, 1)
-    fields = dict(field.split("=", 1) for field in flags.all("field") + flags.all("raw-field"))
-    match = re.fullmatch(f"repos/{REPOSITORY_NAME}/git/(refs/tags/.+)", endpoint)
-    if not match or flags.value("method") != "PATCH":
+    path, _, query = endpoint.removeprefix(f"repos/{REPOSITORY_NAME}/").partition("?")
+    fields = dict(parse_qsl(query)) | dict(field.split("=", 1) for field in flags.all("raw-field"))
+    for name, value in (field.split("=", 1) for field in flags.all("field")):
+        fields[name] = Path(value[1:]).read_text(encoding="utf-8") if value.startswith("@") else value
+    line = f"{flags.value('method', 'GET')} {path}"
+    if match := re.fullmatch("GET git/ref/(tags/.+)", line):
+        if not call.commit(f"refs/{match[1]}"):
+            raise SystemExit("gh: Not Found (HTTP 404)")
+    elif match := re.fullmatch("PATCH git/(refs/tags/.+)", line):
+        if not call.commit(match[1]) or call.git("update-ref", match[1], fields["sha"]) is None:
+            raise SystemExit("gh: Reference does not exist (HTTP 422)")
+    elif match := re.fullmatch("PATCH pulls/(.+)", line):
+        call.refuse_workflow_token()
+        proposals.find(call, match[1]).update(fields)
+    elif line == "GET issues":
+        print_json(flags, _issues(call, fields))
+    else:
         raise SystemExit(f"the stand-in gh does not know: api {endpoint}")
-    if not call.commit(match[1]) or call.git("update-ref", match[1], fields["sha"]) is None:
-        raise SystemExit("gh: Reference does not exist (HTTP 422)")
+
+
+def _issues(call: Call, fields: dict[str, str]) -> list[dict]:
+    """Pull requests are among them."""
+    records = [
+        {name: each[name] for name in ("number", "title", "body")}
+        | {"state": "open" if each["state"] == "OPEN" else "closed"}
+        | ({"pull_request": {}} if "headRefName" in each else {})
+        for each in reversed(call.state["proposals"])
+        if fields.get("creator") in (None, each["author"])
+    ]
+    return [record for record in records if fields.get("state", "open") in ("all", record["state"])]

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from tests.lab.inside.flags import Flags
-from tests.lab.inside.layout import REPOSITORY_NAME, Layout
+from tests.lab.inside.layout import REPOSITORY_NAME, WORKFLOW_TOKEN, Layout
 
 
 @dataclass
@@ -24,6 +24,14 @@ class Call:
         if repository.lower() != REPOSITORY_NAME.lower():
             raise SystemExit(f"GraphQL: Could not resolve to a Repository with the name '{repository}'.")
         return flags
+
+    @property
+    def token(self) -> str:
+        return os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN", "")
+
+    def refuse_workflow_token(self) -> None:
+        if self.token == WORKFLOW_TOKEN:
+            raise SystemExit("HTTP 403: Resource not accessible by integration")
 
     def git(self, *arguments: str) -> str | None:
         """Run git on GitHub's copy of the repository. None means that it failed."""
@@ -45,7 +53,10 @@ def print_fields(flags: Flags, value: dict | list[dict], known: Collection[str])
     def chosen(record: dict) -> dict:
         return {field: record[field] for field in sorted(fields)}
 
-    value = chosen(value) if isinstance(value, dict) else list(map(chosen, value))
+    print_json(flags, chosen(value) if isinstance(value, dict) else list(map(chosen, value)))
+
+
+def print_json(flags: Flags, value: object) -> None:
     # gh prints an empty line where jq prints null.
     query = f'({flags.value("jq", ".")}) | if . == null then "" else . end'
     jq = ["jq", "--raw-output", "--compact-output", query]

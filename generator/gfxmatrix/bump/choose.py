@@ -40,8 +40,9 @@ def _rank(version: Version) -> tuple[int, int, int, bool]:
 
 class Chooser:
     def __init__(
-        self, project: ProjectFacts, published: Iterable[Version], trial: Callable[[Version, list[Build]], Trial]
+        self, project: ProjectFacts, published: Iterable[Version], trial: Callable[[Version, list[Build], bool], Trial]
     ) -> None:
+        """The last argument of `trial` asks for advice with the errors."""
         catalog = project.catalog
         releases = (v for v in {*catalog.versions, *published} if catalog.release(v).layout != "preview")
         self._releases = sorted(releases, key=_rank, reverse=True)
@@ -66,10 +67,13 @@ class Chooser:
             return "it has an image of its own"
         return ""
 
-    def _tried(self, builds: Sequence[Build], old: Version, news: Iterable[Version]) -> Iterator[tuple[Move, Trial]]:
+    def _tried(
+        self, builds: Sequence[Build], old: Version, news: Iterable[Version], advise: bool = False
+    ) -> Iterator[tuple[Move, Trial]]:
         for new in news:
             move = plan_move(builds, old, new, self._project)
-            yield move, self._trial(new, [move.applied(build) for build in builds] if new != old else list(builds))
+            moved = [move.applied(build) for build in builds] if new != old else list(builds)
+            yield move, self._trial(new, moved, advise)
 
     def _to_newest(self, builds: Sequence[Build], old: Version) -> Decision:
         notes: tuple[str, ...] = ()
@@ -92,14 +96,15 @@ class Chooser:
             if not trial.errors:
                 return Decision(move, instead + move.notes)
             if not trial.unreleased:
-                return Decision(notes=instead, blocked=self._blocked(builds, old, move.new, trial.errors))
+                return Decision(notes=instead, blocked=self._blocked(builds, old, move.new))
             refusal = refusal or trial.errors
-        return Decision(blocked=self._blocked(builds, old, target, refusal))
+        return Decision(blocked=self._blocked(builds, old, target))
 
-    def _blocked(self, builds: Sequence[Build], old: Version, wanted: Version, errors: list[Finding]) -> Blocked:
+    def _blocked(self, builds: Sequence[Build], old: Version, wanted: Version) -> Blocked:
         def newest(versions: Iterable[Version]) -> Version | None:
             return next((move.new for move, trial in self._tried(builds, old, versions) if not trial.errors), None)
 
         best = newest(self._releases)
         below = best if best is None or best < wanted else newest(v for v in self._releases if v < wanted)
-        return Blocked(wanted, errors, best, below)
+        ((_, trial),) = self._tried(builds, old, [wanted], advise=True)
+        return Blocked(wanted, trial.errors, best, below)

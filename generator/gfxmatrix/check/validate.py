@@ -19,7 +19,10 @@ from gfxmatrix.resolve.resolved import LeftOut, PlannedBuild, Resolved
 from gfxmatrix.resolve.setup import Setup
 
 
-def validate(plan: Plan, catalog: Catalog, checkout: Mapping[str, str]) -> tuple[Resolved, list[Finding]]:
+def validate(
+    plan: Plan, catalog: Catalog, checkout: Mapping[str, str], advise: bool = True
+) -> tuple[Resolved, list[Finding]]:
+    """Advice takes most of the time, so a caller that shows none can leave it out."""
     project = ProjectFacts(plan, catalog)
     settled = [_settle(build, project) for build in plan.builds]
     judged = [pair for pair, _ in settled]
@@ -34,7 +37,7 @@ def validate(plan: Plan, catalog: Catalog, checkout: Mapping[str, str]) -> tuple
             # Builds that multiply from one entry often draw the very same finding.
             key = (verdict.rule.id, verdict.problem.message, verdict.problem.at.span)
             if verdict.waiver is None and key not in findings:
-                findings[key] = _finding(verdict.rule, verdict.problem, adviser.help(setup, verdict))
+                findings[key] = _finding(verdict.rule, verdict.problem, adviser.help(setup, verdict) if advise else "")
     for rule in all_rules().values():
         if not rule.per_build:
             for problem in rule.run(Whole(resolved, checkout, _advice_for_left_out)):

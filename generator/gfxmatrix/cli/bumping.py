@@ -110,9 +110,9 @@ class _Bump:
             outcome.status, outcome.changes = 1, []
         return outcome
 
-    def _trial(self, version: Version, builds: list[Build]) -> Trial:
+    def _trial(self, version: Version, builds: list[Build], advise: bool) -> Trial:
         plan = self.resolved.plan._replace(builds=tuple(builds))
-        resolved, findings = validate(plan, self.resolved.project.catalog, {})
+        resolved, findings = validate(plan, self.resolved.project.catalog, {}, advise)
         errors = [f for f in findings if f.severity is Severity.ERROR and f.rule not in NEED_EVERY_BUILD]
         lacking = [error for error in errors if error.rule in _NO_SUCH_RELEASE]
         trial = Trial(lacking or errors, bool(lacking))

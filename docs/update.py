@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from gfxmatrix.catalog.catalog import Catalog
-from gfxmatrix.check.manual import page
-from gfxmatrix.check.registry import all_rules
+from gfxmatrix.check.lint.sharing import shared_rules
+from gfxmatrix.check.manual import page, summary
+from gfxmatrix.check.registry import all_rules, lint_rules
 from gfxmatrix.read_matrix.schema import matrix_schema
 from gfxmatrix.report.support import LEGEND, support_cells, support_table
 
@@ -35,14 +36,32 @@ def _catalog_rows():
         yield from _rows(fields, f"{table}.NAME.")
 
 
+def _index(rules, *, with_lint):
+    shared = {rule.id: rule.severity for rule in shared_rules()}
+    columns = ["Rule", "At most", *(["In `lint`"] if with_lint else []), "What it finds"]
+    rows = [
+        [f"[{rule.id}](#{rule.id})", rule.severity, *([shared.get(rule.id, "")] if with_lint else []), summary(rule)]
+        for rule in rules
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (columns, ["---"] * len(columns), *rows))
+
+
 def _rules():
     rules = sorted(all_rules().values(), key=lambda rule: rule.id)
-    index = [f"| [{rule.id}](#{rule.id}) | {rule.severity} | {page(rule).summary} |" for rule in rules]
-    parts = ["\n".join(["| Rule | At most | What it finds |", "|---|---|---|", *index])]
+    parts = [_index(rules, with_lint=True)]
     for rule in rules:
-        summary, details, bad, good = page(rule)
+        first, details, bad, good = page(rule)
         limit = "" if rule.waivable else "It cannot be waived."
-        parts += [f"## {rule.id}", summary, details, limit, f"```yaml\n# Draws it\n{bad}---\n# Does not\n{good}```"]
+        parts += [f"## {rule.id}", first, details, limit, f"```yaml\n# Draws it\n{bad}---\n# Does not\n{good}```"]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _lint_rules():
+    rules = sorted(lint_rules().values(), key=lambda rule: rule.id)
+    parts = [_index(rules, with_lint=False)]
+    for rule in rules:
+        first, details, bad, good = page(rule)
+        parts += [f"## {rule.id}", first, details, f"Draws it:\n\n```\n{bad}```", f"Does not:\n\n```\n{good}```"]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
@@ -60,6 +79,7 @@ SECTIONS = {
     "build-keys": lambda: _table(_rows(matrix_schema()["$defs"]["build"]["properties"])),
     "catalog-keys": lambda: _table(_catalog_rows()),
     "rules": _rules,
+    "lint-rules": _lint_rules,
 }
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gfxmatrix.check.registry import all_rules
+from gfxmatrix.check.registry import documented_rules
 from tests.project import LINUX, MATRIX, WINDOWS
 
 
@@ -109,9 +109,9 @@ def test_support_prints_both_platforms_and_follows_the_project_s_catalogue(proje
 
 
 def test_explain(project):
-    for name in all_rules():
+    for name in documented_rules():
         printed = project.run("explain", name).stdout
         assert printed.index(name) < printed.index("Bad:") < printed.index("Good:")
-    assert len(project.run("explain").stdout.splitlines()) == len(all_rules())
+    assert len(project.run("explain").stdout.splitlines()) == len(documented_rules())
     result = project.run("explain", "rocwma-cdna")
     assert (result.exit_code, "Did you mean rocwmma-cdna?" in result.stderr) == (2, True)

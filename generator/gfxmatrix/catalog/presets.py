@@ -109,9 +109,11 @@ class Preset:
 
     def features_at(self, revision: Revision) -> dict[str, bool | None]:
         """Whether that revision has each feature; None where that is not known."""
-        return {name: self._has(feature, revision) for name, feature in self.features.items()}
+        return {name: self.has(name, revision) for name in self.features}
 
-    def _has(self, feature: Feature, revision: Revision) -> bool | None:
+    def has(self, name: str, revision: Revision) -> bool | None:
+        feature = self.features[name]
+
         def reached(bound: str) -> bool:
             return bound != "" and revision >= self.parse_revision(bound)
 

@@ -1,10 +1,11 @@
 """Offers only the remedies that the rules themselves accept."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
 from gfxmatrix.check.judge import Verdict, judge
 from gfxmatrix.check.remedies import REMEDIES, Change
+from gfxmatrix.check.rule import Rule
 from gfxmatrix.model.finding import Severity
 from gfxmatrix.resolve.setup import Setup
 
@@ -21,8 +22,8 @@ class _Outcome(IntEnum):
 
 
 class Adviser:
-    def __init__(self, judged: Sequence[Judged]) -> None:
-        self._judged = judged
+    def __init__(self, judged: Sequence[Judged], rules: Sequence[Rule[Setup]] | None = None) -> None:
+        self._judged, self._rules = judged, rules
         self._sharing: dict[str, dict[object, list[Judged]]] = {}
 
     def help(self, setup: Setup, verdict: Verdict) -> str:
@@ -37,7 +38,7 @@ class Adviser:
 
     def _best(self, setup: Setup, verdict: Verdict, remedy: str) -> tuple[_Outcome, str]:
         best = (_Outcome.NO_FIX, "")
-        for change in REMEDIES[remedy](setup, verdict.problem.target):
+        for change in self._changes(setup, verdict, remedy):
             if self._persists(setup, verdict, change):
                 continue
             outcome = _Outcome.CLEAN
@@ -50,9 +51,12 @@ class Adviser:
                 break
         return best
 
+    def _changes(self, setup: Setup, verdict: Verdict, remedy: str) -> Iterable[Change]:
+        return REMEDIES[remedy](setup, verdict.problem.target)
+
     def _persists(self, setup: Setup, verdict: Verdict, change: Change) -> bool:
         """Runs only the one rule, which is enough to discard most candidates."""
-        problems = verdict.rule.run(Setup(change.applied(setup.build)[0], setup.project))
+        problems = verdict.rule.run(setup.changed(change.applied(setup.build)[0]))
         return any((problem.target.processor if problem.target else "") == verdict.processor for problem in problems)
 
     def _affected(self, setup: Setup, change: Change) -> list[Judged]:
@@ -75,7 +79,7 @@ class Adviser:
         had = {(verdict.key, verdict.severity) for verdict in before}
         outcome = _Outcome.CLEAN
         for build in change.applied(setup.build):
-            for verdict in judge(Setup(build, setup.project)):
+            for verdict in judge(setup.changed(build), self._rules):
                 if verdict.waiver or verdict.severity is Severity.NOTE or verdict.rule.id in _HARMLESS:
                     continue
                 new = (verdict.key, verdict.severity) not in had

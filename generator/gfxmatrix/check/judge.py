@@ -1,5 +1,6 @@
 """Runs the rules on one build."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -35,10 +36,10 @@ def _build_rules() -> list[Rule[Setup]]:
     return [rule for rule in all_rules().values() if rule.per_build]
 
 
-def judge(setup: Setup) -> list[Verdict]:
+def judge(setup: Setup, rules: Iterable[Rule[Setup]] | None = None) -> list[Verdict]:
     """Every problem of a build, waived ones included."""
     verdicts = []
-    for rule in _build_rules():
+    for rule in rules or _build_rules():
         for problem in rule.run(setup):
             severity = rule.severity_of(problem)
             waiver = setup.build.waives(rule.id, problem.target.processor if problem.target else "")

@@ -9,6 +9,7 @@ from gfxmatrix.check.rule import Rule
 
 # In a docstring, an example's other top-level keys are builds.
 _SETTINGS = ("#", "project:", "release:", "ci:", "docker:", "cache:", "defaults:")
+_FILE = re.compile(r"^# ([^\s:]+)\n", re.MULTILINE)
 
 
 class Page(NamedTuple):
@@ -18,11 +19,21 @@ class Page(NamedTuple):
     good: str
 
 
+def summary(rule: Rule[Any]) -> str:
+    return (rule.run.__doc__ or "").partition("\n")[0]
+
+
 def page(rule: Rule[Any]) -> Page:
-    """The examples come back as whole matrix files."""
+    """The examples come back as whole matrix files, or for a lint rule as files that each follow a `# PATH` line."""
     text, bad, good = re.split(r"^(?:Bad|Good):\n", inspect.getdoc(rule.run) or "", flags=re.MULTILINE)
-    summary, _, details = text.strip().partition("\n\n")
-    return Page(summary, details, _as_matrix(bad), _as_matrix(good))
+    example = textwrap.dedent if _FILE.match(textwrap.dedent(bad)) else _as_matrix
+    return Page(summary(rule), text.strip().partition("\n\n")[2], example(bad), example(good).rstrip() + "\n")
+
+
+def example_files(example: str) -> dict[str, str]:
+    """A lint rule's example, by path."""
+    parts = _FILE.split(example)
+    return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
 def _as_matrix(example: str) -> str:

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from gfxmatrix.model.build import Target
 from gfxmatrix.model.evidence import Citation
-from gfxmatrix.model.finding import Label, Severity
+from gfxmatrix.model.finding import Fix, Label, Severity
 from gfxmatrix.resolve.resolved import Resolved
 from gfxmatrix.resolve.setup import Setup
 
@@ -18,6 +18,7 @@ class Problem(NamedTuple):
 
     Unless it states a severity, it has its rule's, but is no error when `cite` is weak.
     `vary` names the remedies to try, in order; `help` follows those that work.
+    `by_hand` takes the place of `help` for a hand-written file, where the matrix's keys mean nothing.
     """
 
     message: str
@@ -28,6 +29,8 @@ class Problem(NamedTuple):
     vary: tuple[str, ...] = ()
     help: str = ""
     severity: Severity | None = None
+    by_hand: str = ""
+    fix: Fix | None = None
 
 
 class Whole(NamedTuple):

@@ -6,7 +6,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from gfxmatrix.check.manual import page
-from gfxmatrix.check.registry import all_rules
+from gfxmatrix.check.registry import documented_rules
 from gfxmatrix.cli.main import CannotRun
 from gfxmatrix.model.spelling import nearest
 from gfxmatrix.report.tables import text_table
@@ -14,14 +14,14 @@ from gfxmatrix.report.text import printable
 
 
 def _complete_rules(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
-    return [CompletionItem(name) for name in all_rules() if name.startswith(typed)]
+    return [CompletionItem(name) for name in documented_rules() if name.startswith(typed)]
 
 
 @click.command("explain")
 @click.argument("name", required=False, metavar="[RULE]", shell_complete=_complete_rules)
 def command(name: str | None) -> None:
     """Print a rule's manual page, or list the rules."""
-    rules = all_rules()
+    rules = documented_rules()
     if name is None:
         click.echo(text_table([[id, rules[id].severity, page(rules[id]).summary] for id in sorted(rules)]))
         return

@@ -25,6 +25,9 @@ class RocwmmaFacts(NamedTuple):
 class Setup:
     """Cheap to make, since advice tries many variations of a build. It may describe one that cannot work."""
 
+    # A hand-written file need not say which ROCm it uses.
+    rocm_known = True
+
     def __init__(self, build: Build, project: ProjectFacts) -> None:
         catalog = project.catalog
         self.build, self.project, self.catalog, self.preset = build, project, catalog, project.preset
@@ -40,6 +43,14 @@ class Setup:
         self.backend_only = build.package.contents is not None and build.package.contents.value == "backend"
         self.timeout = build.timeout.value if build.timeout else DEFAULT_TIMEOUT
         self.variables = build.make if self.build_system == "make" else build.cmake
+
+    def changed(self, build: Build) -> "Setup":
+        return Setup(build, self.project)
+
+    @property
+    def cpu_setting(self) -> str:
+        """How a message names what chooses the CPU."""
+        return f"`cpu: {self.cpu}`"
 
     @property
     def default_via(self) -> str:

@@ -1,10 +1,12 @@
-"""From a reading to findings."""
+"""From a reading to findings. A project with no HIP build loads no rule."""
 
 from collections.abc import Callable
 
 from gfxmatrix.catalog.catalog import Catalog
 from gfxmatrix.model.finding import Finding, Label, Severity
-from gfxmatrix.model.found_build import Reading
+from gfxmatrix.model.found_build import Reading, Unreadable
+
+_UNREADABLE = "unreadable-file"
 
 
 def lint(
@@ -14,20 +16,32 @@ def lint(
     project_version: str | None = None,
     preset: str | None = None,
 ) -> list[Finding]:
-    """Each fault once. Raises ValueError for a version or a preset that does not exist."""
-    return [
-        Finding(
-            "unreadable-file",
-            Severity.WARNING if file.limit else Severity.ERROR,
-            file.message,
-            Label(file.span),
-            help="nothing in this file was checked",
-            source="docs/rules.md",
-        )
-        for file in reading.unreadable
-    ]
+    """Each fault once, in the order of the files. Raises ValueError for a version or a preset that does not exist."""
+    findings = [_unreadable(file) for file in reading.unreadable]
+    if reading.every_build or project_version or preset:
+        from gfxmatrix.check.lint.sources import Sources
+
+        sources = Sources(catalog, read_file, project_version, preset)
+        if reading.every_build:
+            from gfxmatrix.check.lint.examine import examine
+
+            findings += examine(reading, sources)
+    return sorted(findings, key=lambda finding: (finding.at.span.file.path, *finding.at.span[1:3], finding.rule))
+
+
+def _unreadable(file: Unreadable) -> Finding:
+    severity = Severity.WARNING if file.limit else Severity.ERROR
+    help = "split it up" if file.limit else "correct it"
+    help += ", or leave it out of the run: what could not be read was not checked"
+    return Finding(_UNREADABLE, severity, file.message, Label(file.span), (), help, "docs/rules.md")
 
 
 def rule_summaries() -> dict[str, tuple[Severity, str]]:
-    """Every id that `lint` can give."""
-    return {"unreadable-file": (Severity.ERROR, "A file cannot be read, so nothing in it was checked.")}
+    """Every id that `lint` can give, with the worst severity that it gives it."""
+    from gfxmatrix.check.lint.sharing import shared_rules
+    from gfxmatrix.check.manual import summary
+    from gfxmatrix.check.registry import lint_rules, matrix_rule_named
+
+    own = {id: (rule.severity, summary(rule)) for id, rule in lint_rules().items()}
+    shared = {rule.id: (rule.severity, summary(matrix_rule_named(rule.id))) for rule in shared_rules()}
+    return {_UNREADABLE: (Severity.ERROR, "A file cannot be read, so nothing in it was checked."), **own, **shared}

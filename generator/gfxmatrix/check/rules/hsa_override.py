@@ -37,6 +37,9 @@ def hsa_override(setup: Setup) -> Iterator[Problem]:
         if setup.windows:
             message, cite = f"{variable.name} has no effect on Windows", problems["override-windows"].cite()
             yield Problem(message, at, (os_label(setup),), cite, help="remove it", severity=Severity.WARNING)
+        elif not variable.value:
+            message = f"{variable.name} is set but empty, which is not major.minor.stepping"
+            yield Problem(message, at, (), cite, help="remove it, or set it only when it has a value")
         elif match is None:
             yield Problem(f"{variable} is not major.minor.stepping", at, (), cite, help="write it like 10.3.0")
         else:
@@ -51,7 +54,7 @@ def hsa_override(setup: Setup) -> Iterator[Problem]:
                 yield Problem(message, at, listing, cite, help="remove it, or keep it to a build for that generation")
             elif donor not in setup.covered:
                 message = f"{variable} makes the GPU run code for {donor}, which this build does not have"
-                yield Problem(message, at, listing, cite.weakened(), help=f"add {donor} to `targets`")
+                yield Problem(message, at, listing, cite.weakened(), help=f"add {donor} to the targets")
 
 
 def _generation(processor: str) -> str:

@@ -37,4 +37,5 @@ def image_tag(setup: Setup) -> Iterator[Problem]:
                 (rocm_label(setup),),
                 setup.route.cite(),
                 help=f"use {match[1]}:{expected}, or remove `image`",
+                by_hand=f"use {match[1]}:{expected}",
             )

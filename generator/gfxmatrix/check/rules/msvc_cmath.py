@@ -22,12 +22,13 @@ def msvc_cmath(setup: Setup) -> Iterator[Problem]:
     msvc = build.toolset.value if build.toolset else setup.hosted.msvc if setup.hosted else ""
     if not setup.windows or not msvc or _minor(msvc) < _minor(known.msvc):
         return
-    certain = setup.rocm < parse_version(known.before)
+    certain = setup.rocm_known and setup.rocm < parse_version(known.before)
     verb = "cannot" if certain else "may fail to"
+    rocm = f"ROCm {setup.rocm}" if setup.rocm_known else "ROCm"
     yield Problem(
-        f"ROCm {setup.rocm}'s clang {verb} compile with MSVC {msvc} on {setup.runner[0]}",
+        f"{rocm}'s clang {verb} compile with MSVC {msvc} on {setup.runner[0]}",
         Label((build.toolset or build.runner or build.os).span, f"MSVC {msvc}"),
-        (rocm_label(setup),),
+        (rocm_label(setup),) if setup.rocm_known else (),
         known.cite() if certain else known.cite().weakened(UNCONFIRMED),
         vary=("runner" if build.runner else "os", "toolset"),
     )

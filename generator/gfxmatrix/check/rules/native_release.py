@@ -17,7 +17,7 @@ def native_release(setup: Setup) -> Iterator[Problem]:
     cpu = setup.build.cpu
     if cpu and setup.cpu == "native" and ("release" in setup.outputs or setup.publishes_image):
         yield Problem(
-            "`cpu: native` publishes binaries that may run only on the build machine's CPU",
+            f"{setup.cpu_setting} publishes binaries that may run only on the build machine's CPU",
             Label(cpu.span),
             cite=setup.catalog.problems["cpu-flags"].cite(),
             vary=("cpu",),

@@ -29,11 +29,24 @@ def option_ignored(setup: Setup) -> Iterator[Problem]:
             help = feature.advice or (
                 f"it became {successors[0]}, which the preset sets" if successors else "remove it"
             )
-            yield Problem(f"{project.title} does not read {name}", at, (project.label,), feature.cite, help=help)
+            by_hand = feature.advice or (f"write {successors[0]}" if successors else "remove it")
+            message = f"{project.title} does not read {name}"
+            yield Problem(message, at, (project.label,), feature.cite, help=help, by_hand=by_hand)
         elif name in _SWITCHES and name not in features and name != "GGML_HIP" and project.has("ggml"):
-            yield Problem(f"{project.title} does not read {name}", at, help="remove it: the preset turns HIP on")
+            yield Problem(
+                f"{project.title} does not read {name}",
+                at,
+                help="remove it: the preset turns HIP on",
+                by_hand="remove it",
+            )
         elif not name.isupper() and (name.upper() in features or name.upper() in preset_arguments(setup)):
             yield Problem(f"option names are case-sensitive, so {name} is not read", at, help=f"write {name.upper()}")
         elif name == "CMAKE_HIP_FLAGS" and name not in setup.preset.device_flags[setup.platform]:
             message = f"{setup.preset.name} compiles device code as C++ here, so {name} is not read"
-            yield Problem(message, at, (os_label(setup),), help="use `flags`, which reaches the right compiler")
+            yield Problem(
+                message,
+                at,
+                (os_label(setup),),
+                help="use `flags`, which reaches the right compiler",
+                by_hand="put the flags in CMAKE_CXX_FLAGS",
+            )

@@ -10,7 +10,7 @@ from gfxmatrix.resolve.setup import Setup
 def unknown_target(setup: Setup) -> Iterator[Problem]:
     """No catalogued compiler knows this gfx name.
 
-    It is a warning when the ROCm is newer than the catalogue, since that compiler may know it.
+    It is a warning when the ROCm is newer than the catalogue, or is not known, since that compiler may know it.
     A real new target can be added under `catalog.targets`.
 
     Bad:
@@ -18,7 +18,7 @@ def unknown_target(setup: Setup) -> Iterator[Problem]:
     Good:
         linux: {os: ubuntu-24.04, rocm: "7.2.1", targets: [gfx1101]}
     """
-    newer = setup.catalog.is_newer(setup.rocm)
+    newer = setup.rocm_known and setup.catalog.is_newer(setup.rocm)
     for target in setup.build.targets:
         if target.processor not in setup.catalog.targets:
             match = nearest(
@@ -32,5 +32,6 @@ def unknown_target(setup: Setup) -> Iterator[Problem]:
                 setup.catalog.targets["gfx1100"].cite(),
                 target,
                 help=f"did you mean {match}? If not, {help}" if match else help,
-                severity=Severity.WARNING if newer else None,
+                severity=Severity.WARNING if newer or not setup.rocm_known else None,
+                by_hand=f"did you mean {match}?" if match else "`gfxmatrix gpu NAME` gives a GPU's gfx name",
             )

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 
 from gfxmatrix.read_ci.read import read_ci
 from tests.project import MATRIX, RELEASE, Project
@@ -25,7 +25,8 @@ def recovered(project, path):
     return [(r["os"], r["rocm"], r["rocwmma"], tuple(r["targets"] or ())) for r in records]
 
 
-@settings(max_examples=40)
+# Shrinking a failure takes minutes, and the matrices are small already.
+@settings(max_examples=40, phases=[Phase.generate])
 @given(valid_matrices())
 def test_generated_files_give_back_the_plan(matrix):
     with TemporaryDirectory() as folder:

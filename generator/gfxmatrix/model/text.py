@@ -79,9 +79,10 @@ class Text:
     @property
     def span(self) -> Span:
         """Where it starts, up to where it leaves that line or jumps to another place."""
-        first, *others = [span for span in self.spans if span is not NOWHERE] or [NOWHERE]
+        placed = [span for span in self.spans if span is not NOWHERE] if len(self.spans) > 1 else self.spans
+        first = placed[0] if placed else NOWHERE
         end = first.end
-        for span in others:
+        for span in placed[1:]:
             if span.file is not first.file or span.line != first.line or not 0 <= span.column - end <= 2:
                 break
             end = span.end
@@ -99,22 +100,27 @@ class Text:
         end = size if end is None or end > size else end
         if start <= 0 and end == size:
             return self
-        start = min(start, end)
-        first = max(bisect_right(starts, start) - 1, 0)
-        new_starts, new_spans = [], []
-        for index in range(first, max(bisect_left(starts, end), first + 1)):
-            low, span = starts[index], self.spans[index]
-            high = starts[index + 1] if index + 1 < len(starts) else size
-            if (start > low or end < high) and span.end - span.column == high - low:
-                shift = span.column - low
-                span = Span(span.file, span.line, max(low, start) + shift, min(high, end) + shift)
-            new_starts.append(low - start if low > start else 0)
-            new_spans.append(span)
-        return Text(self.chars[start:end], tuple(new_starts), tuple(new_spans))
+        start = start if start < end else end
+        after = bisect_right(starts, start) or 1
+        if after == len(starts) or end <= starts[after]:
+            return Text(self.chars[start:end], (0,), (self._narrowed(after - 1, start, end),))
+        last = bisect_left(starts, end) - 1
+        spans = (self._narrowed(after - 1, start, end), *self.spans[after:last], self._narrowed(last, start, end))
+        return Text(self.chars[start:end], (0, *[low - start for low in starts[after : last + 1]]), spans)
+
+    def _narrowed(self, piece: int, start: int, end: int) -> Span:
+        """A piece's span, as far as it lies between two offsets. This is the readers' hottest code."""
+        low, high = self.starts[piece], self.starts[piece + 1] if piece + 1 < len(self.starts) else len(self.chars)
+        span = file, line, column, stop = self.spans[piece]
+        if stop - column != high - low or span is NOWHERE:
+            return span
+        column, stop = column + start - low if start > low else column, stop + end - high if end < high else stop
+        return tuple.__new__(Span, (file, line, column, stop))
 
     def group(self, match: re.Match[str], group: int | str = 0) -> "Text":
         """The part that a match against `chars` covers."""
-        return self.cut(*match.span(group)) if match.start(group) >= 0 else EMPTY
+        start, end = match.span(group)
+        return self.cut(start, end) if start >= 0 else EMPTY
 
     def find_all(self, pattern: re.Pattern[str]) -> "Iterator[Text]":
         return (self.cut(*match.span()) for match in pattern.finditer(self.chars))

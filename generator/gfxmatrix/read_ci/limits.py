@@ -17,9 +17,13 @@ MAX_COMBINATIONS = 4096
 MAX_VALUE_SIZE = 128 * 1024
 # A longer loop is read once, with its variable unknown. That loses precision and refuses nothing.
 MAX_ITERATIONS = 64
-# One unit is about one statement evaluated, or one line parsed.
-MAX_TRACE_WORK = 40_000
-MAX_FILE_WORK = 400_000
+# One unit is about one statement evaluated, or one word parsed. The largest job that has been seen takes 4,000.
+MAX_TRACE_WORK = 30_000
+MAX_FILE_WORK = 250_000
+# Words and punctuation marks in one script.
+MAX_TOKENS = 50_000
+# Job rows of one workflow, with those of the workflows that it calls.
+MAX_JOBS = 1024
 
 
 class UnreadableFileError(Exception):
@@ -37,6 +41,15 @@ class Budget:
 
     def __init__(self, units: int, what: str, parent: "Budget | None" = None) -> None:
         self._left, self._units, self._what, self._parent = units, units, what, parent
+
+    @property
+    def spent(self) -> int:
+        return self._units - self._left
+
+    def foresee(self, units: int) -> None:
+        """Refuses now what would be refused in the end."""
+        if units > self._left:
+            self.spend(units)
 
     def spend(self, units: int = 1) -> None:
         self._left -= units

@@ -1,6 +1,7 @@
 """The project's files, each decoded and parsed at most once."""
 
 import codecs
+import re
 
 from gfxmatrix.model.found_build import Unreadable
 from gfxmatrix.model.source import SourceFile, Span
@@ -8,8 +9,18 @@ from gfxmatrix.model.text import HOLES, Text
 from gfxmatrix.model.trace import Shell
 from gfxmatrix.read_ci import clues
 from gfxmatrix.read_ci.files import Files, inside
-from gfxmatrix.read_ci.limits import MAX_FILE_BYTES, MAX_FILE_WORK, Budget, LimitError, UnreadableFileError
+from gfxmatrix.read_ci.limits import (
+    MAX_FILE_BYTES,
+    MAX_FILE_WORK,
+    MAX_JOBS,
+    MAX_TOKENS,
+    Budget,
+    LimitError,
+    UnreadableFileError,
+)
 from gfxmatrix.read_ci.syntax import Block
+
+_TOKEN = re.compile(r"[\w./=:-]+|\S")
 
 
 def decode(path: str, content: bytes) -> SourceFile:
@@ -34,10 +45,10 @@ class Project:
         self._scripts: dict[object, Block] = {}
         self._leads: dict[str, bool] = {}
         self.unreadable: dict[str, Unreadable] = {}
-        self.budget = Budget(MAX_FILE_WORK, "the file")
+        self.start_file()
 
     def start_file(self) -> None:
-        self.budget = Budget(MAX_FILE_WORK, "the file")
+        self.budget, self._jobs = Budget(MAX_FILE_WORK, "the file"), 0
 
     def report(self, path: str, error: UnreadableFileError) -> None:
         span = error.span or Span(self._sources.get(path) or SourceFile(path))
@@ -80,11 +91,23 @@ class Project:
             self._leads[path] = file is not None and is_enough(file.text)
         return self._leads[path]
 
-    def parse(self, script: Text, shell: Shell, budget: Budget) -> Block:
+    def pay_to_parse(self, text: str) -> None:
+        """Before the work is done, so that too much of it is refused at once."""
+        tokens = _TOKEN.subn("", text, MAX_TOKENS + 1)[1]
+        if tokens > MAX_TOKENS:
+            raise LimitError(f"a script has more than {MAX_TOKENS:,} words")
+        self.budget.spend(tokens + len(text) // 64)
+
+    def count_job(self) -> None:
+        self._jobs += 1
+        if self._jobs > MAX_JOBS:
+            raise LimitError(f"with its matrices and calls, the workflow has more than {MAX_JOBS:,} jobs")
+
+    def parse(self, script: Text, shell: Shell) -> Block:
         key = (shell, script.chars, script.spans)
-        budget.spend(len(script.spans) // 64)
+        self.budget.spend(len(script.spans) // 64)
         if key not in self._scripts:
-            budget.spend(len(script.chars) // 32)
+            self.pay_to_parse(script.chars)
             self._scripts[key] = _parse(script, shell)
         return self._scripts[key]
 

@@ -25,7 +25,6 @@ class Constant(Node):
 
 class Variable(Node):
     name: str
-    span: Span = NOWHERE
 
 
 class Operation(Node):

@@ -1,6 +1,7 @@
 """The expressions of GitHub Actions."""
 
 import re
+from functools import lru_cache
 
 from gfxmatrix.model.text import Text
 from gfxmatrix.read_ci.dialects.scanner import ParseError, Scanner
@@ -13,6 +14,7 @@ _STRING = re.compile(r"'((?:[^']|'')*)'")
 _NUMBER = re.compile(r"-?[0-9][\w.]*")
 _NAME = re.compile(r"[A-Za-z_][\w-]*")
 _MEMBER = re.compile(r"\.([\w-]+|\*)")
+_PATH = re.compile(r"[A-Za-z]+(?:\.[\w-]+){1,8}")
 _LEVELS = [re.compile(pattern) for pattern in (r"\|\|", r"&&", r"[=!]=", r"[<>]=?")]
 _CONSTANTS = {"true": Constant(True), "false": Constant(False), "null": Constant(None)}
 _FUNCTIONS = {
@@ -30,12 +32,24 @@ _STATUSES = {"success": True, "always": True, "failure": False, "cancelled": Fal
 
 
 def parse_expression(text: Text) -> Expression:
+    if _PATH.fullmatch(text.chars):
+        return _path(text.chars)
     parser = _Expression(text)
     try:
         expression = parser.binary()
     except ParseError:
         return NOT_KNOWN
     return expression if parser.at == parser.end else NOT_KNOWN
+
+
+@lru_cache(maxsize=1024)
+def _path(source: str) -> Expression:
+    """Most expressions are only this. It holds no text that needs a position, so it can be shared."""
+    context, *members = source.split(".")
+    value: Expression = Variable(CONTEXT + context.lower())
+    for member in members:
+        value = call("member", value, constant(member))
+    return value
 
 
 class _Expression(Scanner):
@@ -82,7 +96,7 @@ class _Expression(Scanner):
             raise ParseError("expected a value")
         name = match[0].lower()
         if not self.skip("("):
-            return _CONSTANTS.get(name) or Variable(CONTEXT + name, self.text.group(match).span)
+            return _CONSTANTS.get(name) or Variable(CONTEXT + name)
         operands: list[Expression] = []
         while self.take(_SPACE) and not self.skip(")"):
             operands.append(self.binary())

@@ -26,6 +26,7 @@ from gfxmatrix.read_ci.syntax import (
 _BLANKS = re.compile(r"(?:\s+|\\\n|#[^\n]*)*")
 _PLAIN = {stops: re.compile(rf"[^\\'\"$`<{stops}]+|<") for stops in (r"\s", r"\s)", "}", "/}", ":}", r"\]")}
 _STOPS = {stops: re.compile(f"[{stops}]") for stops in _PLAIN}
+_BARE_WORD = re.compile(r"[^\s\\'\"$`<{)]++(?!\S)")
 _QUOTED_PLAIN = re.compile(r"[^\\\"$`]+|\"")
 _NAME = re.compile(r"[A-Za-z_]\w*|[0-9@*#?$!-]")
 _BRACED_NAME = re.compile(r"([#!]?)([A-Za-z_]\w*|[0-9]+|[@*#?])")
@@ -83,6 +84,9 @@ class BashWords(Scanner):
     def word(self, stops: str = r"\s") -> list[Argument]:
         """Several, where braces list alternatives."""
         start = self.at
+        if self.take(_BARE_WORD):
+            written = self.since(start)
+            return [Argument((Part(Constant(written)),), written)]
         parts = self.parts(stops)
         written = self.since(start)
         quoted = '"' in written.chars or "'" in written.chars
@@ -97,8 +101,9 @@ class BashWords(Scanner):
 
     def parts(self, stops: str) -> list[Part]:
         parts: list[Part] = []
-        while self.at < self.end and not self.sees(_STOPS[stops]):
-            start, char = self.at, self.chars[self.at]
+        is_stop = _STOPS[stops].match
+        while self.at < self.end and not is_stop(char := self.chars[self.at]):
+            start = self.at
             if char == "'":
                 close = self.chars.find("'", start + 1, self.end)
                 close = self.end if close < 0 else close
@@ -114,7 +119,7 @@ class BashWords(Scanner):
                     parts.append(Part(Constant(self.since(start + 1))))
             elif char == "$" and (ansi := self.take(_ANSI)):
                 parts.append(Part(Constant(unescaped(self.text.group(ansi, 1)))))
-            elif char in "$`" or self.peek(2) == "<(":
+            elif char in "$`" or (char == "<" and self.peek(2) == "<("):
                 value = self.nested(self._expansion)
                 parts.append(Part(value, not isinstance(value, Constant) or value is NOT_KNOWN))
             else:
@@ -155,31 +160,32 @@ class BashWords(Scanner):
             return self._braced(start)
         self.at += 1
         if self.chars[start] == "$" and (name := self.take(_NAME)):
-            return self._variable(name[0], self.since(start).span)
+            return self._variable(name[0])
         return Constant(self.since(start))
 
     @staticmethod
-    def _variable(name: str, span: Span) -> Expression:
-        arguments = Variable(ARGUMENTS, span)
+    def _variable(name: str) -> Expression:
+        if name.isidentifier():
+            return call("first", Variable(name))
+        arguments = Variable(ARGUMENTS)
         if name.isdigit() and name != "0":
             return call("index", arguments, Constant(int(name[:4]) - 1))
         if name in ("?", "$", "!", "-"):
             return NOT_KNOWN
         special = {"@": call("all", arguments), "*": call("concat", arguments), "#": call("count", arguments)}
-        return special.get(name) or call("first", Variable(name, span))
+        return special.get(name) or Variable(name)
 
     def _braced(self, start: int) -> Expression:
         match = self.take(_BRACED_NAME)
         if match is None:
             return self._skip_braced()
         prefix, name = match.groups()
-        span = self.text.cut(start, self.at + 1).span
-        value, whole = self._variable(name, span), False
+        value, whole = self._variable(name), False
         if self.skip("["):
             whole, spaced = self.peek(2) in ("@]", "*]"), self.peek() == "*"
             key = value_of(self.parts(r"\]"))
             self.skip("]")
-            value = Variable(name, span)
+            value = Variable(name)
             value = call("keys" if prefix == "!" else "all", value) if whole else call("index", value, key)
             if spaced and not prefix:
                 value = call("join-fields", value, Variable("IFS"))
@@ -190,7 +196,7 @@ class BashWords(Scanner):
         elif prefix == "!" and not whole:
             value = call("variable", value)
         if modifier := self.take(_MODIFIER):
-            value = self._modified(value, name, modifier[0], span)
+            value = self._modified(value, name, modifier[0], self.since(start).span)
         return value if self.skip("}") else self._skip_braced()
 
     def _skip_braced(self) -> Expression:

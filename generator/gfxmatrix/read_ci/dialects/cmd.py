@@ -98,7 +98,7 @@ def _special(text: Text, match: re.Match[str]) -> Expression:
     if match["argument"]:
         every = Variable(ARGUMENTS)
         return every if match["argument"] == "*" else call("index", every, Constant(int(match["argument"]) - 1))
-    value = Variable(match["name"], text.group(match).span)
+    value = Variable(match["name"])
     if match["old"]:
         return call("replace", value, Constant(text.group(match, "old")), Constant(text.group(match, "new")))
     if match["cut"]:

@@ -142,9 +142,10 @@ class PowerShellValues(Scanner):
             return Constant(int(number[0]) if number[0].isdigit() and len(number[0]) < 12 else self.text.group(number))
         return self.string()
 
-    def _variable(self, match: re.Match[str]) -> Expression:
+    @staticmethod
+    def _variable(match: re.Match[str]) -> Expression:
         name = variable_name(match)
-        return _CONSTANTS.get(name[1:] if name[:1] == "$" else "") or Variable(name, self.text.group(match).span)
+        return _CONSTANTS.get(name[1:] if name[:1] == "$" else "") or Variable(name)
 
     def string(self) -> Expression:
         if here := self.take(_HERE_STRING):

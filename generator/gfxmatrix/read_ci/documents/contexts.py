@@ -1,5 +1,6 @@
 """Fills in a workflow's `${{ }}` from the contexts of one job row."""
 
+import copy
 import re
 from collections.abc import Callable
 
@@ -33,10 +34,12 @@ class Contexts:
         self.tables: Table = {name: open_table() for name in ("secrets", "vars", "strategy", "job", "steps")} | tables
 
     def changed(self, **tables: Value) -> "Contexts":
-        return Contexts(self._job, self.tables | tables, self._outputs_of, self._matrix_keys)
+        other = copy.copy(self)
+        other.tables = self.tables | tables
+        return other
 
     def _evaluate(self, source: Text, *, guarded: bool = False) -> Value:
-        self._job.budget.spend(1 + len(source.chars) // 64)
+        self._job.budget.spend(1 + len(source.chars) // (64 if len(source.chars) < 1000 else 2))
         needs = {name: open_table(outputs=self._outputs_of(name)) for name in _NEEDED.findall(source.chars)}
         tables = self.tables | {"needs": open_table(**needs)}
         self._calculator.variables = {CONTEXT + name: table for name, table in tables.items()}

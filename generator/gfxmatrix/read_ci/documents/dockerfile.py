@@ -41,7 +41,7 @@ class ImageBuild(NamedTuple):
 
 
 def read_dockerfile(project: Project, document: Text, call: ImageBuild | None = None) -> list[Trace]:
-    project.budget.spend(len(document.chars) // 64)
+    project.budget.spend(len(document.chars) // 64 + len(document.spans))
     instructions = parse_dockerfile(document)
 
     def read(exploring: bool) -> list[Trace]:
@@ -70,7 +70,9 @@ class _Dockerfile:
         stage = _Stage("", self._top.directory.span, self._top)
         for instruction in instructions:
             keyword = instruction.keyword.chars.upper()
-            stage.machine.budget.spend()
+            stage.machine.budget.spend(2)
+            if keyword != "RUN":
+                self._project.pay_to_parse(instruction.text.chars)
             if keyword == "FROM":
                 stage = self._start(instruction)
             elif keyword in ("ARG", "ENV"):

@@ -1,7 +1,7 @@
 """Workflows and composite actions: one trace for each row of each job that may have to do with ROCm."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from gfxmatrix.model.source import SourceFile, Span
 from gfxmatrix.model.text import EMPTY, UNKNOWN, Text
 from gfxmatrix.model.trace import WORKSPACE, Platform, Trace
 from gfxmatrix.read_ci import clues
+from gfxmatrix.read_ci.dialects.json_text import to_json
 from gfxmatrix.read_ci.documents.contexts import Contexts, Table, open_table
 from gfxmatrix.read_ci.documents.exploring import has_build
 from gfxmatrix.read_ci.documents.matrix_rows import matrix_rows
@@ -31,6 +32,7 @@ _PUBLISHES = re.compile(
     r"gh release (?:create|upload)|action-gh-release|[\w-]/[\w-]{0,30}release[\w-]{0,30}@|uploadReleaseAsset"
     r"|pypi-publish|twine upload|npm publish|docker push"
 )
+_SAMPLED_ROWS = 4
 _UPLOADS = ("actions/upload-artifact",)
 
 
@@ -104,11 +106,14 @@ class _Workflow:
         shared = all_text(below(self._root, "env")) + all_text(below(self._root, "on", "workflow_dispatch"))
         given = as_text(tuple(self._call.inputs.values())).chars if self._call else ""
         concerns_all = clues.turns_hip_on(shared.replace("\n", "=")) or self._asked or clues.mentions_rocm(given)
+        leads = self._project.leads_to_rocm
         for name, job in self._jobs.fields.items():
-            text = f"{name}\n{all_text(job)}"
-            is_computed = "needs." in all_text(below(job, "strategy"))
-            if concerns_all or is_computed or "uses" in job.fields or self._project.leads_to_rocm(text):
+            strategy = all_text(below(job, "strategy"))
+            rest = "\n".join((name, *(all_text(node) for key, node in job.fields.items() if key != "strategy")))
+            if concerns_all or "uses" in job.fields or leads(rest):
                 yield from self._job(name)
+            elif "needs." in strategy or leads(strategy):
+                yield from self._job(name, lambda row: UNKNOWN in row or leads(to_json(row).chars))
 
     def _outputs_of(self, name: str) -> Value:
         if name not in self._jobs.fields:
@@ -117,11 +122,12 @@ class _Workflow:
         rows = self._outputs.get(name)
         return {key: merge([row[key] for row in rows]) for key in rows[0]} if rows else OPAQUE
 
-    def _job(self, name: str) -> list[Trace]:
+    def _job(self, name: str, matters: Callable[[Table], bool] = lambda _: True) -> list[Trace]:
         if name not in self._done:
             # Set first, since jobs may need one another in a circle.
             self._done[name] = []
             job, planner = self._jobs.fields[name], Machine(self._project, None, "anything")
+            planner.budget.spend(4)
             # A job that an input has to ask for is still read, unless the caller in view does not ask.
             gate = Contexts(planner, self._tables if self._call else {}, lambda _: OPAQUE, set())
             if gate.holds(below(job, "if")) is not False and self._may_matter(job):
@@ -129,8 +135,20 @@ class _Workflow:
                 values = Contexts(planner, self._tables, self._outputs_of, set()).value(matrix)
                 rows = matrix_rows(values, matrix.span, planner.budget)
                 keys = {key.lower() for row in rows for key in row}
-                self._done[name] = [trace for row in rows for trace in self._row(name, job, row, keys)]
+                # Another job may read the outputs, which every row has a say in.
+                wanted = rows if "outputs" in job.fields else list(filter(matters, rows))
+                self._done[name] = list(self._rows(name, job, wanted, keys))
         return self._done[name]
+
+    def _rows(self, name: str, job: Node, rows: list[Table], keys: set[str]) -> Iterator[Trace]:
+        """Rows cost much the same, so the cheapest of the first few says whether all of them can be read."""
+        budget, costs = self._project.budget, []
+        for row in rows:
+            before = budget.spent
+            yield from self._row(name, job, row, keys)
+            costs.append(budget.spent - before)
+            if len(costs) == _SAMPLED_ROWS:
+                budget.foresee(min(costs) * (len(rows) - _SAMPLED_ROWS))
 
     def _callee(self, job: Node) -> SourceFile | None:
         uses = below(job, "uses").text
@@ -145,6 +163,7 @@ class _Workflow:
 
     def _row(self, name: str, job: Node, row: Table, keys: set[str]) -> Iterator[Trace]:
         machine = Machine(self._project, None, "nothing")
+        self._project.count_job()
         contexts = Contexts(machine, self._tables | {"matrix": row}, self._outputs_of, keys)
         if callee := self._callee(job):
             yield from self._called(callee, job, contexts, machine)
@@ -200,7 +219,7 @@ class _Workflow:
 
     def _called(self, callee: SourceFile, job: Node, contexts: Contexts, machine: Machine) -> Iterator[Trace]:
         inputs = {key.lower(): contexts.value(node) for key, node in below(job, "with").fields.items()}
-        machine.budget.spend(len(callee.text) // 128)
+        machine.budget.spend(len(callee.text) // 256)
         try:
             root = load_yaml(callee)
         except UnreadableFileError as error:

@@ -1,6 +1,7 @@
 """From YAML nodes to texts that know where each of their characters is."""
 
 import re
+from functools import lru_cache
 
 from gfxmatrix.model.source import SourceFile, Span
 from gfxmatrix.model.text import Text
@@ -14,6 +15,7 @@ _REACH = 80
 _NOTHING = Node("null", Span(SourceFile("")))
 
 
+@lru_cache(maxsize=64)
 def load_yaml(file: SourceFile) -> Node:
     """Faults that leave a tree, such as a repeated key, are other linters' business."""
     faults = Faults()

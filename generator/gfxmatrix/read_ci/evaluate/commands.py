@@ -57,6 +57,8 @@ def run_command(machine: "Machine", run: Run) -> Status:
     machine.testing = outer
     if not words:
         return Status.YES
+    if not run.environment:
+        return dispatch(machine, words, values, run)
     with _settings(machine) as put:
         for assign in run.environment:
             put.add(assign.name, evaluate(machine, assign.value) if assign.value else None, Text.at("", assign.span))

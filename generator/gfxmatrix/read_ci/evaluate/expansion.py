@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 _WINDOWS_WORD = re.compile(r'(?:\\"|"(?:\\"(?!\s|$)|[^"])*"?|[^\s"])+')
 _WINDOWS_QUOTE = re.compile(r'\\"(?!$)|"')
+_BLANKS = Text(" \t\n")
 _COMPARISONS = frozenset({"equal", "equal-folded", "filter-equal", "filter-unequal", "like", "like-folded", "has-item"})
+_FEW = 8
 _SELECTIONS = frozenset({"first", "index", "member", "property"})
 
 
@@ -33,7 +35,11 @@ def evaluate(machine: "Machine", expression: Expression) -> Value:
     if name in _WITH_STATE:
         value = _WITH_STATE[name](machine, expression)
     else:
-        value = apply(name, *[evaluate(machine, operand) for operand in expression.operands])
+        operands = [evaluate(machine, operand) for operand in expression.operands]
+        if len(operands) > _FEW:
+            # Many large operands would fill the memory before their result could be weighed.
+            machine.budget.spend(weight(tuple(operands)) // 256 + len(operands) // 8)
+        value = apply(name, *operands)
     if name in _COMPARISONS:
         machine.probed.clear()
     if name not in _SELECTIONS:
@@ -114,8 +120,10 @@ def _fields(machine: "Machine", parts: Iterable[Part]) -> list[Text]:
         value, splits = evaluate(machine, part.value), part.splits
         pieces = [as_text(item) for item in value] if isinstance(value, tuple) else [as_text(value)]
         if splits:
-            separators = as_text(machine.variables.get("IFS") or Text(" \t\n")).chars or "\0"
+            separators = as_text(machine.variables.get("IFS") or _BLANKS).chars or "\0"
             pieces = [piece for whole in pieces for piece in split_at(whole, separators)]
+        if not isinstance(part.value, Constant):
+            machine.budget.spend(len(pieces) // 4 + weight(value) // 256)
         for index, piece in enumerate(pieces):
             if index and current:
                 done.append(Text.join(current))
@@ -155,12 +163,14 @@ def expand(machine: "Machine", arguments: Iterable[Argument]) -> tuple[list[Word
             values += texts
         elif machine.shell == "cmd":
             found = windows_words(as_text(evaluate(machine, argument.parts[0].value)), argument.written)
+            machine.budget.spend(len(found) // 2)
             words += found
             values += [word.text for word in found]
             continue
         else:
             source = argument.parts[0].value
             value, kind = evaluate(machine, source), source.name if isinstance(source, Operation) else ""
+            machine.budget.spend(weight(value) // 64)
             values += as_list(value) if kind == "splat" else [value]
             is_program = bool(words) and "-" not in words[0].text.chars
             texts = [as_text(value, Text(","))] if kind == "comma-list" and is_program else _flattened(value)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
+from gfxmatrix.model.source import Span
 from gfxmatrix.model.text import EMPTY, Text
 from gfxmatrix.model.trace import Command, Platform, Shell, Word
 from gfxmatrix.read_ci import clues, syntax
@@ -58,7 +59,7 @@ class Machine(State):
 
     def run_text(self, script: Text, shell: Shell) -> Status:
         outer, self.shell = self.shell, shell
-        status = self.run(self.project.parse(script, shell, self.budget))
+        status = self.run(self.project.parse(script, shell))
         self.shell = outer
         return status
 
@@ -101,13 +102,21 @@ class Machine(State):
         items, self.input = self.input, None if self.input is None else []
         return OPAQUE if items is None else self.stream_text(items)
 
-    def record(self, program: str, words: Sequence[Word], **facts: Any) -> None:
+    def record(
+        self,
+        program: str,
+        words: Sequence[Word],
+        *,
+        split_at: Span | None = None,
+        preset: tuple[Word, ...] | None = None,
+        followed: bool = False,
+    ) -> None:
+        self.budget.spend(sum(len(item.chars) for item in (self.input or ())[:100] if isinstance(item, Text)) // 1024)
         fed = self.stream_text(self.input) if self.input and len(self.input) < 100 else None
         span, when = words[0].written.span, self.recorder.now(conditional=bool(self.parked))
+        place = self.shell, self.environment, self.directory, self.image
         self.recorder.commands.append(
-            Command(
-                program, tuple(words), span, when, self.shell, self.environment, self.directory, self.image, fed
-            )._replace(**facts)
+            Command(program, tuple(words), span, when, *place, fed, split_at, preset, followed)
         )
 
     def _merge(self, worlds: list[World], defaulted: set[str]) -> World:

@@ -32,7 +32,7 @@ def load_presets(state: State, files: list[SourceFile]) -> Presets:
     presets, files = Presets({}, {}), list(files)
     for file in files:
         scanner = Scanner(state.project.text(file))
-        state.budget.spend(len(file.text) // 64)
+        state.project.budget.spend(len(file.text) // 16)
         try:
             root = _fields(parse_json(scanner))
         except ParseError as error:

@@ -26,6 +26,8 @@ _AMBIENT = re.compile(
 )
 _ENTRY = re.compile(r"[ \t]*([^=<\n]+)(?:=([^\n]*)\n|<<([^\n]+)\n)|[^\n]*\n")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:|[~\ue000\ue001]")
+# Where hosted runners keep the workspace, whose folder has the repository's name twice.
+_RUNNER_WORKSPACE = re.compile(r"(?i)(?:[cd]:/a|/[cd]/a|/home/runner/work|/__w)/([^/]+)/\1(?![^/])")
 _MAX_PATH_PARTS = 12
 
 
@@ -172,6 +174,8 @@ class State:
 
     def absolute(self, path: Text) -> Text:
         path = path.respelled(path.chars.replace("\\", "/"))
+        if home := _RUNNER_WORKSPACE.match(path.chars):
+            path = Text(WORKSPACE) + path.cut(home.end())
         whole = path if _ABSOLUTE.match(path.chars) else Text.join((self.directory, Text("/"), path))
         normal = posixpath.normpath(whole.chars)
         return whole if normal == whole.chars or not whole.known else Text.at(normal, path.span)
@@ -203,7 +207,7 @@ class State:
         self.recorder.writes.append(FileWrite(place, content, self.recorder.now()))
         if append or place.chars.startswith(RUNNER_FILES):
             content = as_text(self.files.get(place.chars, EMPTY)) + content
-        self.budget.spend(weight(content) // 1024)
+        self.budget.spend(weight(content) // 1024 + len(content.spans) // 128)
         self.files[place.chars] = content
         if place.chars.startswith(RUNNER_FILES):
             self.files[place.chars] = self._take_entries(place.chars, content)

@@ -38,7 +38,9 @@ _FROM_SOURCE = re.compile(
     r"(?i)\.\.?(?:[/\[].*)?|git\+.*|--no-binary.*|-e|/.*(?<!\.txt)(?<!\.whl)|[\w-]*cpp[\w\[\]=.,-]*"
 )
 _TASK_RUNNERS = ("go", "just", "task", "npm", "npx", "yarn", "pnpm", "tox", "nox", "cargo", "dotnet", "xmake", "gradle")
-_PRINTERS = re.compile(r"echo|printf|write-.*|set-content|add-content|out-file|sed|grep|export|docker|podman|\..*")
+_PRINTERS = re.compile(
+    r"echo|printf|write-.*|set-content|add-content|out-file|sed|grep|export|docker|podman|\..*|cd|mkdir|rm|cp|set|tee|cat|exit"
+)
 
 
 class Configure(NamedTuple):
@@ -50,12 +52,15 @@ class Configure(NamedTuple):
 
 def configure_commands(trace: Trace) -> list[Configure]:
     commands = [command for command in trace.commands if not command.followed]
-    found = [c for command in commands if (c := _configure(command)) and not _builds_library(trace, c)]
+    found = [configure for command in commands if (configure := _configure(command))]
+    libraries = [c.directory.chars for c in clones(trace) if _LIBRARY.search(c.repository)] if found else []
+    found = [configure for configure in found if not _builds_library(configure, libraries)]
     # What only inherits a variable is no second build: that make runs what CMake wrote, or goes on with the last one.
     inherits = [c for c in found if _only_inherits(c)]
     makes = [c for c in inherits if c.system == "make"]
     needless = inherits if any(configure.system == "cmake" for configure in found) else makes[1:]
-    found = [c for c in found if id(c) not in set(map(id, needless))] if needless else found
+    dropped = {configure.command.when.order for configure in needless}
+    found = [configure for configure in found if configure.command.when.order not in dropped]
     return [c for c in found or _by_environment(trace, commands) if c.command.when.order > trace.inherited]
 
 
@@ -89,19 +94,21 @@ def _switch(options: Options, *, by_targets: bool) -> Text | None:
     return None
 
 
-def _builds_library(trace: Trace, configure: Configure) -> bool:
+def _builds_library(configure: Configure, libraries: list[str]) -> bool:
     """They have no switch, so a project that has one may name its folders after them."""
     if configure.system not in ("cmake", "make") or _SWITCH.fullmatch(configure.switch.chars):
         return False
     folder = f"{source_folder(configure.command)}/"
     if _LIBRARY.search(folder) or any(d.name.chars.startswith("ROCWMMA_BUILD") for d in configure.options.defines):
         return True
-    libraries = (clone for clone in clones(trace) if _LIBRARY.search(clone.repository))
-    return any(folder.startswith(f"{clone.directory.chars}/") for clone in libraries)
+    return folder.startswith(tuple(f"{library}/" for library in libraries[:16]))
 
 
 def _configure(command: Command) -> Configure | None:
-    program, arguments = command.program, command.arguments
+    program = command.program
+    if _PRINTERS.fullmatch(program) or program.startswith("gfx"):
+        return None
+    arguments = command.arguments
     system: BuildSystem
     if program in ("cmake", "cmake3") or (not Text(program).known and any(a[:2] in ("-B", "-S") for a in arguments)):
         if any(word in _NOT_CONFIGURING for word in arguments):
@@ -115,17 +122,12 @@ def _configure(command: Command) -> Configure | None:
         system, options = "make", make_options(command)
         switch = _switch(options, by_targets=False)
     elif _COMPILER.fullmatch(program) or any(word.startswith(_OFFLOAD) for word in arguments):
-        offloads = any(word.startswith(_OFFLOAD) for word in arguments) and not _PRINTERS.fullmatch(program)
+        offloads = any(word.startswith(_OFFLOAD) for word in arguments)
         compiles = program in _HIP_COMPILERS and any(map(_SOURCE_FILE.fullmatch, arguments))
-        system, options, switch = (
-            "compiler",
-            Options((), False),
-            command.words[0].text if offloads or compiles else None,
-        )
+        system, options = "compiler", Options((), False)
+        switch = command.words[0].text if offloads or compiles else None
     elif program in ("cargo", "maturin", "cross"):
         system, options, switch = "cargo", carried_options(command), _feature(command)
-    elif _PRINTERS.fullmatch(program) or program.startswith("gfx"):
-        return None
     else:
         options = carried_options(command)
         system = "python" if _PYTHON_TOOL.fullmatch(program) and _builds_wheel(command) else "other"

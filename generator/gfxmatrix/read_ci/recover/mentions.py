@@ -24,52 +24,49 @@ _PACKED = r"(?P<packed>[0-9]{5,6})(?=-)"
 class _Sign(NamedTuple):
     kind: MentionKind
     via: str
-    pattern: re.Pattern[str]
+    # Compiled when it is first needed, since a run needs few of them.
+    pattern: str
     # Whether x.y means x.y.0 here, and not any release of that series.
     exact: bool = True
 
 
-def _sign(kind: MentionKind, via: str, pattern: str, exact: bool = True) -> _Sign:
-    return _Sign(kind, via, re.compile(pattern, re.IGNORECASE), exact)
-
-
 _APT_FOLDER = rf"/rocm/(?:apt|yum|zyp|el[0-9]+|rhel[0-9]+|centos[0-9]+)/(?:{_VERSION}|latest|debian|[{HOLES}])"
-_INSTALLER = _sign("installer", "installer", rf"AMD-Software-(?:[A-Z]+-Edition-)?(?:{_RELEASE}|[{HOLES}])")
-_TARBALL = _sign(
+_INSTALLER = _Sign("installer", "installer", rf"AMD-Software-(?:[A-Z]+-Edition-)?(?:{_RELEASE}|[{HOLES}])")
+_TARBALL = _Sign(
     "tarball",
     "tarball",
     rf"therock-dist-(?:[\w{HOLES}-]{{1,60}}?-{_VERSION})?|\.amd\.com/(?:[\w/]*/)?tarball(?![\w/-]*therock)",
 )
-_REPOSITORY = _sign("apt", "apt", rf"{_APT_FOLDER}(?!/(?:pool|dists)/|/[{HOLES}])")
+_REPOSITORY = _Sign("apt", "apt", rf"{_APT_FOLDER}(?!/(?:pool|dists)/|/[{HOLES}])")
 _PATHS = (
-    _sign("path", "", rf"AMD[\\/]+ROCm[\\/]+{_VERSION}", exact=False),
-    _sign("path", "", rf"(?:(?<=-I)|(?<=-L)|(?<![\w.{HOLES}]))/opt/rocm(?:-|/core-){_VERSION}", exact=False),
+    _Sign("path", "", rf"AMD[\\/]+ROCm[\\/]+{_VERSION}", exact=False),
+    _Sign("path", "", rf"(?:(?<=-I)|(?<=-L)|(?<![\w.{HOLES}]))/opt/rocm(?:-|/core-){_VERSION}", exact=False),
 )
 _FETCHED = (
     _INSTALLER,
     _TARBALL,
-    _sign("apt", "apt", rf"amdgpu-install[_-](?:{_VERSION}(?=\.[0-9]{{5}})|[0-9.]{{1,12}}\.{_PACKED})"),
-    _sign("apt", "apt", rf"/amdgpu-install/(?![23][0-9]\.)(?:{_VERSION}|latest)"),
-    _sign("apt", "apt", rf"(?<![\w/-])(?:amdrocm[a-z-]*|rocm-(?:hip-[a-z-]+|dev|libs)){_VERSION}", exact=False),
-    _sign("wheel", "wheels", rf"rocm_sdk_(?:core|devel)-{_VERSION}"),
-    _sign("deb", "", rf"rocwmma-dev[0-9.]*_[0-9.]{{1,12}}\.{_PACKED}"),
-    _sign("deb", "", rf"/rocm/apt/{_VERSION}(?=/(?:pool|dists)/|/[{HOLES}])"),
+    _Sign("apt", "apt", rf"amdgpu-install[_-](?:{_VERSION}(?=\.[0-9]{{5}})|[0-9.]{{1,12}}\.{_PACKED})"),
+    _Sign("apt", "apt", rf"/amdgpu-install/(?![23][0-9]\.)(?:{_VERSION}|latest)"),
+    _Sign("apt", "apt", rf"(?<![\w/-])(?:amdrocm[a-z-]*|rocm-(?:hip-[a-z-]+|dev|libs)){_VERSION}", exact=False),
+    _Sign("wheel", "wheels", rf"rocm_sdk_(?:core|devel)-{_VERSION}"),
+    _Sign("deb", "", rf"rocwmma-dev[0-9.]*_[0-9.]{{1,12}}\.{_PACKED}"),
+    _Sign("deb", "", rf"/rocm/apt/{_VERSION}(?=/(?:pool|dists)/|/[{HOLES}])"),
 )
 _WHEELS = (
-    _sign(
+    _Sign(
         "wheel",
         "wheels",
         rf"(?<![\w/.-])rocm(?:[-_]sdk[\w-]*)?(?:\[[^\]]*\])?(?: ?== ?{_VERSION}|(?=[=<>~\s{HOLES}]|$))",
     ),
-    _sign("wheel", "wheels", rf"rocm-rel-{_VERSION}/rocm"),
-    _sign("wheel", "", rf"rocm-rel-{_VERSION}(?!/rocm)", exact=False),
+    _Sign("wheel", "wheels", rf"rocm-rel-{_VERSION}/rocm"),
+    _Sign("wheel", "", rf"rocm-rel-{_VERSION}(?!/rocm)", exact=False),
 )
-_WRITTEN = (_REPOSITORY, _sign("apt", "apt", r"amdrocm.{0,40}\nPin: version (?P<version>[0-9]+\.[0-9]+\.[0-9]+)"))
-_VENDOR_IMAGE = _sign("image", "container", rf"(?:\brocm/(?:dev-|rocm-)|/dev-ubuntu-)[\w.{HOLES}-]*(?::{_VERSION})?")
-_OTHER_IMAGE = _sign("image", "container", rf"(?:^|/)rocm/[\w-]+(?::(?:[\w.-]*?rocm-?{_VERSION})?)?")
-_NAMED = _sign("asset name", "", rf"(?:rocm|hip)(?:[-_]?sdk)?[-_]?v?{_VERSION}", exact=False)
-_ANY_RELEASE = _sign("cache key", "", _RELEASE)
-_ANY_VERSION = _sign("check", "system", rf"^(?:v|rocm-)?{_VERSION}$|^{_RELEASE}$", exact=False)
+_WRITTEN = (_REPOSITORY, _Sign("apt", "apt", r"amdrocm.{0,40}\nPin: version (?P<version>[0-9]+\.[0-9]+\.[0-9]+)"))
+_VENDOR_IMAGE = _Sign("image", "container", rf"(?:\brocm/(?:dev-|rocm-)|/dev-ubuntu-)[\w.{HOLES}-]*(?::{_VERSION})?")
+_OTHER_IMAGE = _Sign("image", "container", rf"(?:^|/)rocm/[\w-]+(?::(?:[\w.-]*?rocm-?{_VERSION})?)?")
+_NAMED = _Sign("asset name", "", rf"(?:rocm|hip)(?:[-_]?sdk)?[-_]?v?{_VERSION}", exact=False)
+_ANY_RELEASE = _Sign("cache key", "", _RELEASE)
+_ANY_VERSION = _Sign("check", "system", rf"^(?:v|rocm-)?{_VERSION}$|^{_RELEASE}$", exact=False)
 _WHOLE_SDK = re.compile(r"/opt/rocm[-0-9.]*/?")
 # Older than any release that can be generated for, but still met in files.
 _UNCATALOGUED_INSTALLERS = {"23.Q3": Version(5, 5, 1)}
@@ -97,7 +94,7 @@ class Mentions:
 
     def _find(self, text: Text, when: When, *signs: _Sign) -> Iterator[VersionMention]:
         for sign in signs:
-            for match in sign.pattern.finditer(text.chars):
+            for match in re.finditer(sign.pattern, text.chars, re.IGNORECASE):
                 groups = {name: found for name, found in match.groupdict().items() if found}
                 version, exact = None, True
                 if "version" in groups:

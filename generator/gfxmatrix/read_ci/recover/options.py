@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from gfxmatrix.model.found_build import Define
@@ -79,11 +80,16 @@ def split_options(text: Text) -> list[Word]:
     return words
 
 
+@lru_cache(maxsize=1024)
+def _is_carrier(name: str) -> bool:
+    return _CARRIER.search(name[:200].upper()) is not None
+
+
 def carried_options(command: Command) -> Options:
     """Those that reach CMake through another program: in CMAKE_ARGS and the like, or as its own arguments."""
     found: list[Define | Word] = []
     for name, value in command.environment.items():
-        if _CARRIER.search(name.upper()):
+        if _is_carrier(name):
             words = split_options(value)
             if name.upper().startswith("CIBW"):
                 inner = (word.text.cut(word.text.chars.find("=") + 1) for word in words)

@@ -8,7 +8,7 @@ import click
 from gfxmatrix.cli.findings_output import fails
 from gfxmatrix.cli.lint_inputs import requests_for
 from gfxmatrix.cli.lint_options import paths_argument, preset_option, version_option
-from gfxmatrix.cli.lint_output import Report, echo_report
+from gfxmatrix.cli.lint_output import Report, echo_report, write_sarif
 from gfxmatrix.cli.lint_project import Choices, ProjectLint
 from gfxmatrix.cli.options import format_option, strict_option
 
@@ -18,6 +18,9 @@ from gfxmatrix.cli.options import format_option, strict_option
 @version_option
 @preset_option
 @format_option("text", "json", "sarif", "github")
+@click.option(
+    "--sarif-file", type=click.Path(dir_okay=False, path_type=Path), help="Also write the findings there, as SARIF."
+)
 @click.option("--fix", is_flag=True, help="Make the repairs that are certain, and report what is left.")
 @click.option("--no-matrix", is_flag=True, help="Leave the matrix alone, and read generated files as hand-written.")
 @strict_option
@@ -26,6 +29,7 @@ def command(
     project_version: str | None,
     preset: str | None,
     output_format: str,
+    sarif_file: Path | None,
     fix: bool,
     no_matrix: bool,
     strict: bool,
@@ -61,4 +65,6 @@ def command(
         report.repairs += repairs
         report.suppressed += outcome.suppressed
     echo_report(report, output_format)
+    if sarif_file:
+        write_sarif(report, sarif_file)
     raise SystemExit(int(fails(report.findings, strict)))

@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from gfxmatrix.cli.findings_output import echo_findings
-from gfxmatrix.model.finding import Finding
+from gfxmatrix.cli.main import CannotRun
+from gfxmatrix.model.finding import Finding, Severity
 from gfxmatrix.report.records import finding_records, json_text
 from gfxmatrix.report.text import counted, printable, tally
 
@@ -37,7 +38,7 @@ def echo_report(report: Report, output_format: str) -> None:
         more = {"changed": report.changed, "suppressed": report.suppressed}
         click.echo(json_text({"builds": report.builds, "findings": finding_records(report.findings), **more}))
     elif output_format == "sarif":
-        _echo_sarif(report)
+        click.echo(_sarif(report))
     else:
         if output_format == "github":
             _echo_for_github(report)
@@ -46,12 +47,29 @@ def echo_report(report: Report, output_format: str) -> None:
         click.echo("\n".join([*(f"fixed {printable(path)}" for path in report.changed), report.headline]))
 
 
-def _echo_sarif(report: Report) -> None:
-    from gfxmatrix.check.lint.engine import rule_summaries
+def write_sarif(report: Report, path: Path) -> None:
+    from gfxmatrix.cli.writing import write_files
+
+    # A pull request can put a link at that path, or on the way to it.
+    if not path.is_absolute() and path.parent.resolve() != Path(os.path.normpath(Path.cwd().resolve() / path.parent)):
+        raise CannotRun(f"a link would lead {printable(path.as_posix())} elsewhere, so it was not written")
+    write_files(path.parent, {path.name: _sarif(report) + "\n"})
+
+
+def _sarif(report: Report) -> str:
     from gfxmatrix.report.sarif import sarif_log
+
+    return json_text(sarif_log(report.findings, _summaries(report) if report.findings else {}))
+
+
+def _summaries(report: Report) -> dict[str, tuple[Severity, str]]:
+    from gfxmatrix.check.lint.engine import rule_summaries
+    from gfxmatrix.check.manual import summary
+    from gfxmatrix.check.registry import all_rules
     from gfxmatrix.suppress.allowance import SUMMARIES
 
-    click.echo(json_text(sarif_log(report.findings, SUMMARIES | rule_summaries() if report.findings else {})))
+    of_matrices = {id: (rule.severity, summary(rule)) for id, rule in all_rules().items()} if report.matrices else {}
+    return SUMMARIES | of_matrices | rule_summaries()
 
 
 def _echo_for_github(report: Report) -> None:

@@ -12,7 +12,7 @@ import click
 from gfxmatrix import __version__
 
 COMMANDS = (
-    *("init", "validate", "plan", "generate", "script", "lint", "inspect"),
+    *("init", "validate", "plan", "generate", "script", "lint", "import", "inspect"),
     *("bump", "lock", "diff", "gpu", "support", "explain", "schema", "completion"),
 )
 

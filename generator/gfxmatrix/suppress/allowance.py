@@ -35,4 +35,4 @@ def idle(allowed: Allowance, rules: Collection[str]) -> Finding:
         return about("unused-suppression", allowed.span, f"nothing here draws `{allowed.rule}`", "remove it")
     match = nearest(allowed.rule, rules)
     help = f"did you mean `{match}`?" if match else "a finding shows its rule's id in brackets"
-    return about("unknown-rule", allowed.span, f"there is no rule `{allowed.rule}`", help)
+    return about("unknown-rule", allowed.span, f"there is no rule `{allowed.rule}` for hand-written files", help)

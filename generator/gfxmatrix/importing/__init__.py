@@ -1,0 +1,1 @@
+"""From the builds of hand-written files to the text of a matrix."""

@@ -1,0 +1,67 @@
+"""In a project with a matrix, `lint` is also `generate --check`."""
+
+import pytest
+
+from tests.lint_command.samples import FAULTY, found, rules
+from tests.project import DOCKERFILE, MATRIX, RELEASE, Project
+
+BROKEN = {"rocm": "6.4.2", "rocwmma": "sdk", "targets": ["gfx1100", "gfx1151"], "version": "b9000"}
+WAIVERS = {"rocwmma-target": "we patch it", "unofficial-target": "we test it"}
+
+
+@pytest.fixture
+def waived(project):
+    return project.build(**BROKEN, allow=WAIVERS).generate()
+
+
+def test_drift_is_reported_as_generate_check_reports_it(project):
+    project.build().generate().build(rocm="7.1.1")
+    drift = project.json("generate", "--check")["findings"]
+
+    assert "generated-drift" in [finding["rule"] for finding in drift]
+    assert project.json("lint")["findings"] == drift
+    assert project.run("lint").exit_code == 1
+    assert project.json("lint", "--no-matrix")["findings"] == []
+
+
+def test_a_fault_of_the_matrix_is_reported_there_and_nowhere_else(waived):
+    waived.build(**BROKEN)
+
+    assert [path for rule, path, _ in found(waived) if rule == "rocwmma-target"] == [MATRIX]
+
+
+def test_what_the_matrix_waives_is_not_reported_but_its_builds_are_listed(waived):
+    for arguments in ((), (DOCKERFILE,)):
+        printed = waived.json("lint", *arguments)
+
+        assert printed["findings"] == waived.findings()
+        assert DOCKERFILE in [build["path"] for build in printed["builds"]]
+
+
+def test_a_generated_file_with_no_matrix_around_is_read_as_hand_written(waived):
+    (waived.root / MATRIX).unlink()
+
+    assert "rocwmma-target" in rules(waived, RELEASE, "--project-version", "b9000")
+
+
+def test_an_edit_of_a_generated_file_draws_only_its_own_fault(waived):
+    waived.write(DOCKERFILE, waived.read(DOCKERFILE).replace("gfx1100", "gfx9999"))
+
+    assert [rule for rule, path, _ in found(waived) if path == DOCKERFILE] == ["edited-file", "target-spelling"]
+
+
+def test_a_matrix_elsewhere_is_found_through_its_generated_files(project):
+    project.build()
+    (project.root / MATRIX).rename(project.root / "rocm.yaml")
+    project.generate("rocm.yaml").write("rocm.yaml", project.read("rocm.yaml").replace("7.2.1", "7.1.1"))
+
+    assert set(rules(project)) == {"generated-drift"}
+
+
+def test_a_malformed_matrix_does_not_hide_hand_written_faults_from_any_folder(project, tmp_path):
+    project.write(MATRIX, "builds: [").write("a.sh", FAULTY)
+
+    assert [(rule, path) for rule, path, _ in found(Project(tmp_path), "project")] == [
+        ("yaml-syntax", f"project/{MATRIX}"),
+        ("target-spelling", "project/a.sh"),
+    ]

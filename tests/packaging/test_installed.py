@@ -1,34 +1,12 @@
 """Installed away from the checkout, gfxmatrix has its templates, data and helper."""
 
 import os
-import shutil
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from gfxmatrix.catalog.presets import preset_names
-
-ROOT = Path(__file__).parents[2]
-
-
-def run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def repository_of_the_work_tree(folder):
-    """A copy, so that what is not yet committed is tested too."""
-    for name in run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines():
-        if (ROOT / name).is_file() and not name.startswith("tests/"):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, folder / name)
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
-    for command in (["init"], ["add", "."], [*identity, "commit", "-m", "copy"]):
-        run("git", *command, cwd=folder)
-    return folder
+from tests.packaging.checkout import repository_of_the_work_tree, run
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])

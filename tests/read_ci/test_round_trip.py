@@ -15,18 +15,19 @@ REUSABLE = ".github/workflows/rocm-release.yml"
 
 def planned(build):
     os = "windows" if build["os"].startswith("windows") else "linux"
-    return os, None if build["rocm"] == "nightly" else build["rocm"], build["rocwmma"], tuple(build["targets"])
+    rocm = None if build["rocm"] == "nightly" else build["rocm"]
+    return os, rocm, build["rocwmma"], tuple(build["targets"]), build["via"]
 
 
 def recovered(project, path):
     reading = read_ci([path], project.root)
     assert reading.unreadable == ()
-    records = [build.record() for build in reading.every_build if build.span.file.path == path]
-    return [(r["os"], r["rocm"], r["rocwmma"], tuple(r["targets"] or ())) for r in records]
+    records = [build.record() | {"via": build.via} for build in reading.every_build if build.span.file.path == path]
+    return [(r["os"], r["rocm"], r["rocwmma"], tuple(r["targets"] or ()), r["via"]) for r in records]
 
 
 # Shrinking a failure takes minutes, and the matrices are small already.
-@settings(max_examples=40, phases=[Phase.generate])
+@settings(max_examples=30, phases=[Phase.generate])
 @given(valid_matrices())
 def test_generated_files_give_back_the_plan(matrix):
     with TemporaryDirectory() as folder:

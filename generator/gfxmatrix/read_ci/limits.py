@@ -22,6 +22,10 @@ MAX_TRACE_WORK = 30_000
 MAX_FILE_WORK = 250_000
 # Words and punctuation marks in one script.
 MAX_TOKENS = 50_000
+# Of one bash script. tree-sitter takes quadratic time over a broken pipeline.
+MAX_PIPES = 2000
+# Each waiting heredoc takes room in a fixed buffer of tree-sitter's.
+MAX_HEREDOCS_ON_A_LINE = 8
 # Job rows of one workflow, with those of the workflows that it calls.
 MAX_JOBS = 1024
 

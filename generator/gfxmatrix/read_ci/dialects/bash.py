@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from gfxmatrix.model.source import Span
 from gfxmatrix.model.text import Text
+from gfxmatrix.read_ci.dialects.bash_tree import bash_tree
 from gfxmatrix.read_ci.dialects.bash_words import BashWords, fields, value_of
-from gfxmatrix.read_ci.limits import MAX_NESTING, LimitError
+from gfxmatrix.read_ci.limits import MAX_NESTING
 from gfxmatrix.read_ci.syntax import (
     ARGUMENTS,
     NOT_KNOWN,
@@ -43,7 +43,6 @@ from gfxmatrix.read_ci.syntax import (
     maybe,
 )
 
-_NOT_ASCII = re.compile(r"[^\x01-\x7f]")
 _SIMPLE = ("command", "variable_assignment", "variable_assignments", "declaration_command", "unset_command")
 _DECLARING = ("export", "local", "declare", "typeset", "readonly")
 _STOPS = {kind: Stop(kind, Text("")) for kind in ("exit", "return", "break", "continue")}
@@ -51,20 +50,10 @@ _LOGICAL_LINE = re.compile(r"(?:[^\\\n]|\\.)+", re.DOTALL)
 _BLOCK_WORD = re.compile(r"\s*(?:(?:then|do|else|fi|done|esac|[{}]|[\w|*\"'-]+\))(?:\s+|$))*")
 _READS_ARGUMENTS = re.compile(r"\$\{?[#1@*]|getopts")
 _CHANGED = re.compile(r"\b([A-Za-z_]\w*)\s*(?:\+\+|--|[-+*/|]?=(?!=))|(?:\+\+|--)([A-Za-z_]\w*)")
-_MAX_HEREDOCS_ON_A_LINE = 8
-
-
-@cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_bash.language()))
 
 
 def parse_bash(script: Text, depth: int = 0, recovering: bool = False) -> Block:
-    # Each waiting heredoc takes room in the scanner's fixed buffer.
-    if "<<" in script.chars and any(line.count("<<") > _MAX_HEREDOCS_ON_A_LINE for line in script.chars.split("\n")):
-        raise LimitError(f"more than {_MAX_HEREDOCS_ON_A_LINE} heredocs start on one line", script.span)
-    # One byte for each character, so that the tree's offsets are the text's.
-    root = _parser().parse(_NOT_ASCII.sub("_", script.chars).encode() + b"\n").root_node
+    root = bash_tree(script)
     if root.has_error and recovering:
         return (Unparsed(script),)
     return _Bash(script, root, depth).block([root] if root.is_error else root.children)
@@ -240,6 +229,7 @@ class _Bash(BashWords):
         fed: Expression = Constant(self.text.cut(start, end))
         if not set(self._source(parts["heredoc_start"])) & set("'\"\\"):
             fed = joined(self._over(start, end).interpolated())
+        fed = call("without-tabs", fed) if "<<-" in parts else fed
         statement = _on_last(statement, lambda last: Redirect(last, "feed", fed))
         for redirect in node.children_by_field_name("redirect"):
             statement = self._redirect(statement, redirect)

@@ -334,7 +334,10 @@ def _assignment(target: Expression, value: Expression, written: Text) -> Stateme
         is_own = target.name.startswith(("$", "@"))
         return Assign(target.name, value, written.span, "export" if not is_own else "" if shared else "local")
     if isinstance(target, Operation) and target.name == "list":
-        items = (call("member", Variable("$.list"), Constant(index)) for index in range(len(target.operands)))
+        # In a list that is written out, an unknown item is one item.
+        is_written = isinstance(value, Operation) and value.name == "list"
+        pick = "item" if is_written else "member"
+        items = (call(pick, Variable("$.list"), Constant(index)) for index in range(len(target.operands)))
         each = (_assignment(name, item, written) for name, item in zip(target.operands, items, strict=True))
         return Group((Assign("$.list", value, written.span), *each))
     return Assign("$null", value, written.span)

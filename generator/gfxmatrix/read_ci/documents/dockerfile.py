@@ -154,7 +154,7 @@ class _Dockerfile:
                 names := self._words(machine, option.group(source, 1))
             ):
                 stage.needs |= self._stages.get(names[0].chars.lower(), stage).needs
-        if keyword == "RUN":
+        if keyword == "RUN" or (keyword in ("CMD", "ENTRYPOINT") and clues.turns_hip_on(instruction.text.chars)):
             _run(machine, instruction)
             return
         words = self._words(machine, instruction.text) if keyword in ("WORKDIR", "SHELL", "COPY", "ADD") else []
@@ -206,7 +206,7 @@ def _script(instruction: Instruction, shell: Shell) -> tuple[Text, Shell | None]
 
 def _run(machine: Machine, instruction: Instruction) -> None:
     script, shell = _script(instruction, machine.shell)
-    machine.recorder.steps.append(Step("RUN", instruction.keyword.span, shell, script))
+    machine.recorder.steps.append(Step(instruction.keyword.chars.upper(), instruction.keyword.span, shell, script))
     if shell is None:
         machine.recorder.gap("program", "a script in this language is not read", instruction.keyword.span)
         return

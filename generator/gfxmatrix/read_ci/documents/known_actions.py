@@ -9,6 +9,7 @@ from gfxmatrix.model.text import EMPTY, Text
 from gfxmatrix.model.trace import Platform
 from gfxmatrix.read_ci.values import NEWLINE, OPAQUE, SPACE
 
+_IMAGE = "docker://"
 _RUNS_SCRIPT = re.compile(r"retry|docker-run|run-on-arch|run-in-")
 _CMAKE_INPUT = re.compile(r"(?:configure|cmake)?[-_]?(?:args|options|flags)")
 
@@ -21,9 +22,13 @@ class Equivalent(NamedTuple):
 
 
 def equivalent(
-    name: str, span: Span, inputs: Mapping[str, Text], env: Mapping[str, Text], platform: Platform | None
+    uses: Text, inputs: Mapping[str, Text], env: Mapping[str, Text], platform: Platform | None
 ) -> Equivalent | None:
     """The script that using the action amounts to."""
+    name, span = uses.chars.partition("@")[0].lower(), uses.span
+    if name.startswith(_IMAGE):
+        line = Text.join((inputs.get("entrypoint", EMPTY), inputs.get("args", EMPTY)), SPACE)
+        return Equivalent(line, Text("bash"), uses.cut(len(_IMAGE)))
     if name == "pypa/cibuildwheel":
         return _wheels(span, env, platform)
     if _RUNS_SCRIPT.search(name) and (script := inputs.get("run") or inputs.get("command")):

@@ -145,7 +145,7 @@ class Steps:
             machine.checkout = machine.absolute(inputs["path"]).chars.removeprefix(WORKSPACE).lstrip("/") + "/"
         if action is None:
             texts = {key: as_text(value) for key, value in env.items()}
-            if run := equivalent(name.lower(), uses.span, inputs, texts, machine.platform):
+            if run := equivalent(uses, inputs, texts, machine.platform):
                 self._execute(run, EMPTY, env)
             if not _HARMLESS.match(name.lower()):
                 machine.recorder.gap("action", f"what {Text(name)} does is not in view", uses.span)

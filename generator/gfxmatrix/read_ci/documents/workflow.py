@@ -103,9 +103,10 @@ class _Workflow:
         return {"inputs": inputs, "github": open_table(workspace=Text(WORKSPACE), event=event)}
 
     def traces(self) -> Iterator[Trace]:
-        shared = all_text(below(self._root, "env")) + all_text(below(self._root, "on", "workflow_dispatch"))
+        shared = " ".join(f"{name}={node.text}" for name, node in below(self._root, "env").fields.items())
+        shared += all_text(below(self._root, "on", "workflow_dispatch"))
         given = as_text(tuple(self._call.inputs.values())).chars if self._call else ""
-        concerns_all = clues.turns_hip_on(shared.replace("\n", "=")) or self._asked or clues.mentions_rocm(given)
+        concerns_all = clues.turns_hip_on(shared) or self._asked or clues.mentions_rocm(given)
         leads = self._project.leads_to_rocm
         for name, job in self._jobs.fields.items():
             strategy = all_text(below(job, "strategy"))

@@ -12,6 +12,7 @@ from gfxmatrix.yaml_text.tree import Node, parse_yaml
 _TOKEN = re.compile(r"[\w.+-]+|\S")
 # How far past a token the next may be written: quotes, an escape or an anchor can lie between.
 _REACH = 80
+_MAX_BLANK_LINES = 8
 _NOTHING = Node("null", Span(SourceFile("")))
 
 
@@ -70,8 +71,8 @@ def _aligned(value: str, start: Span) -> Text:
     row, column = (start.line, 0) if is_block else (start.line - 1, start.column - 1)
     pieces: list[tuple[int, int, int]] = []
     for token in _TOKEN.finditer(value):
-        at_row, at = row, column
-        while at_row < len(lines) - 1 and len(lines[at_row]) - at < _REACH and lines[at_row][at:].strip() in ("", "\\"):
+        at_row, at, last = row, column, min(row + _MAX_BLANK_LINES, len(lines) - 1)
+        while at_row < last and len(lines[at_row]) - at < _REACH and lines[at_row][at:].strip() in ("", "\\"):
             at_row, at = at_row + 1, len(lines[at_row + 1]) - len(lines[at_row + 1].lstrip())
         found = lines[at_row].find(token[0], at, at + _REACH + len(token[0])) if at_row < len(lines) else -1
         if found >= 0:

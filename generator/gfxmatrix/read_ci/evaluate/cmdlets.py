@@ -85,6 +85,19 @@ def _resolve(machine: "Machine", arguments: list[Value]) -> None:
     _emit(machine, Text.join(machine.absolute(path).split("*"), OPAQUE))
 
 
+def _reordered(sorts: bool) -> Cmdlet:
+    def reorder(machine: "Machine", arguments: list[Value]) -> None:
+        items = as_list(_piped(machine, {}))
+        texts = [item for item in items if isinstance(item, Text) and item.known]
+        flags = {as_text(argument).chars.lower() for argument in arguments}
+        texts = list(dict.fromkeys(texts)) if flags else texts
+        is_plain = flags <= {"-unique"} and all(isinstance(item, Text) and item.known for item in items)
+        texts = sorted(texts, key=lambda text: text.chars.lower()) if sorts else texts
+        _emit(machine, tuple(texts) if is_plain else OPAQUE)
+
+    return reorder
+
+
 def _set_item(machine: "Machine", arguments: list[Value]) -> None:
     bound = _bind(arguments, "path", "value")
     path = as_text(bound.get("path"))
@@ -109,6 +122,8 @@ CMDLETS: dict[str, Cmdlet] = {
     "join-path": _join_path,
     "split-path": _split_path,
     **dict.fromkeys(("resolve-path", "get-item", "convert-path", "new-item"), _resolve),
+    "sort-object": _reordered(sorts=True),
+    "select-object": _reordered(sorts=False),
     "set-item": _set_item,
     "convertto-json": lambda machine, arguments: _emit(machine, to_json(_piped(machine, _bind(arguments, "value")))),
     "convertfrom-json": lambda machine, arguments: _emit(

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from gfxmatrix.model.text import UNSET, Text
 from gfxmatrix.model.trace import Word
+from gfxmatrix.read_ci import clues
 from gfxmatrix.read_ci.evaluate.methods import call_method
 from gfxmatrix.read_ci.evaluate.operations import apply
 from gfxmatrix.read_ci.evaluate.text_operations import search
 from gfxmatrix.read_ci.syntax import Argument, Constant, Expression, Operation, Output, Part, Variable
-from gfxmatrix.read_ci.values import OPAQUE, Value, as_list, as_text, truth, weight
+from gfxmatrix.read_ci.values import OPAQUE, Value, as_list, as_text, merge, truth, weight
 
 if TYPE_CHECKING:
     from gfxmatrix.read_ci.evaluate.machine import Machine
@@ -57,11 +58,20 @@ def _output(machine: "Machine", output: Output) -> Value:
 
 
 def _default(machine: "Machine", operation: Operation) -> Value:
-    value = evaluate(machine, operation.operands[0])
+    first, perhaps = operation.operands[0], None
+    if isinstance(first, Operation) and first.name == "and":
+        condition, chosen = (evaluate(machine, operand) for operand in first.operands)
+        value, perhaps = apply("and", condition, chosen), chosen if truth(condition) is None and truth(chosen) else None
+    else:
+        value = evaluate(machine, first)
     answer = truth(value)
     if answer:
         return value
     other = evaluate(machine, operation.operands[1])
+    if perhaps is not None:
+        # As with an undecided `if`, a HIP build can only come of the side that switches HIP on.
+        only_hip = clues.turns_hip_on(as_text(perhaps).chars) and not clues.turns_hip_on(as_text(other).chars)
+        return perhaps if only_hip else merge((perhaps, other))
     return other if answer is False or as_text(value).chars == UNSET else True if other is True else OPAQUE
 
 

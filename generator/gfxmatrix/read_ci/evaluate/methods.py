@@ -33,6 +33,8 @@ def call_method(machine: "Machine", operation: Operation, operands: list[Value])
         return _static(machine, operation, name, arguments)
     if isinstance(owner, dict) and name in ("containskey", "contains"):
         return apply("has-item", apply("keys", owner), first)
+    if isinstance(owner, dict) and name == "getenumerator":
+        return tuple({"key": Text(key), "name": Text(key), "value": value} for key, value in owner.items())
     if name in ("add", "addrange") and isinstance(holder := operation.operands[0], Variable):
         added = apply("store", owner, *arguments) if isinstance(owner, dict) else as_list(owner) + as_list(first)
         machine.set(holder.name, added)

@@ -6,7 +6,19 @@ from gfxmatrix.model.text import EMPTY, UNKNOWN, Text
 from gfxmatrix.read_ci.dialects.json_text import from_json, to_json
 from gfxmatrix.read_ci.evaluate import text_operations as text
 from gfxmatrix.read_ci.evaluate.text_operations import any_of, equal, like
-from gfxmatrix.read_ci.values import OPAQUE, SPACE, Value, as_list, as_number, as_text, decided, is_opaque, merge, truth
+from gfxmatrix.read_ci.values import (
+    NEWLINE,
+    OPAQUE,
+    SPACE,
+    Value,
+    as_list,
+    as_number,
+    as_text,
+    decided,
+    is_opaque,
+    merge,
+    truth,
+)
 
 
 def _not(value: Value) -> Value:
@@ -163,6 +175,7 @@ _FIXED: dict[str, Callable[..., Value]] = {
         else value
     ),
     "index": _index,
+    "item": lambda items, place: _first(as_list(items)[as_number(place) :]),
     "member": member,
     "property": _property,
     "store": _store,
@@ -199,6 +212,7 @@ _FIXED: dict[str, Callable[..., Value]] = {
     "replace-regex": text.replace_regex,
     "replace-glob": text.replace_glob,
     "trim": lambda value: as_text(value).strip(),
+    "without-tabs": lambda value: Text.join((line.strip("\t", "") for line in as_text(value).split("\n")), NEWLINE),
     "trim-glob": text.trim_glob,
     "slice": text.slice_of,
     "format-list": lambda template, values: text.fill(template, *as_list(values)),

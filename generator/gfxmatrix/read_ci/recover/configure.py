@@ -29,6 +29,7 @@ _PYTHON_TOOLING = re.compile(
     r"(?i)(?:pip|uv|build|wheel|setuptools|cmake|ninja|twine|ruff|black|mypy|pytest|numpy|packaging|cibuildwheel"
     r"|auditwheel|scikit.build|torch|rocm)(?![a-z]*cpp)|.*\.whl"
 )
+_MAKES = ("make", "gmake", "mingw32-make")
 _HIP_COMPILERS = ("hipcc", "hipcc.bin", "hipcc.bat")
 _COMPILER = re.compile(r"(?:amd)?clang.*|hipcc.*|g\+\+|gcc|c\+\+|cc|nvcc")
 _SOURCE_FILE = re.compile(r".*\.(?:cu|hip|cpp|cc|cxx)")
@@ -57,7 +58,7 @@ def configure_commands(trace: Trace) -> list[Configure]:
     found = [configure for configure in found if not _builds_library(configure, libraries)]
     # What only inherits a variable is no second build: that make runs what CMake wrote, or goes on with the last one.
     inherits = [c for c in found if _only_inherits(c)]
-    makes = [c for c in inherits if c.system == "make"]
+    makes = [c for c in inherits if c.command.program in _MAKES]
     needless = inherits if any(configure.system == "cmake" for configure in found) else makes[1:]
     dropped = {configure.command.when.order for configure in needless}
     found = [configure for configure in found if configure.command.when.order not in dropped]
@@ -65,8 +66,9 @@ def configure_commands(trace: Trace) -> list[Configure]:
 
 
 def _only_inherits(configure: Configure) -> bool:
-    own = _given(configure.options) if configure.system == "make" else configure.options.defines
-    return configure.system in ("make", "python") and not any(configure.switch is define.name for define in own)
+    is_make = configure.command.program in _MAKES
+    own = _given(configure.options) if is_make else configure.options.defines
+    return (is_make or configure.system == "python") and not any(configure.switch is define.name for define in own)
 
 
 def _given(options: Options) -> Iterator[Define]:
@@ -115,12 +117,14 @@ def _configure(command: Command) -> Configure | None:
             return None
         system, options = "cmake", cmake_options(command)
         switch = _switch(options, by_targets=True) or _unread_preset(command)
-    elif program in ("make", "gmake", "mingw32-make"):
+    elif program in _MAKES:
         goals = {word for word in arguments if word[:1].isalpha() and "=" not in word} | {"--version"} & set(arguments)
         if goals and all(map(_NOT_BUILDING.match, goals)):
             return None
         system, options = "make", make_options(command)
-        switch = _switch(options, by_targets=False)
+        if (switch := _switch(options, by_targets=False)) is None:
+            system, options = "other", carried_options(command)
+            switch = _switch(options, by_targets=False)
     elif _COMPILER.fullmatch(program) or any(word.startswith(_OFFLOAD) for word in arguments):
         offloads = any(word.startswith(_OFFLOAD) for word in arguments)
         compiles = program in _HIP_COMPILERS and any(map(_SOURCE_FILE.fullmatch, arguments))

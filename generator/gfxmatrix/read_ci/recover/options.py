@@ -14,7 +14,7 @@ Origin = Literal["command", "preset", "environment"]
 _DEFINE = re.compile(r"([^:=\s]+)(?::([A-Za-z]+))?=")
 _MAKE_VARIABLE = re.compile(r"([A-Za-z_]\w*):?=")
 _ENTRY = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+""")
-_SETTING = re.compile(r"(?:--config-settings=|-C)?cmake\.(?:define\.|(args)=)")
+_SETTING = re.compile(r"(?:--config-settings=|-C)?cmake\.(?:define\.|(args)=)|--CD")
 TAKES_VALUE = ("-S", "-B", "-G", "-T", "-A", "-U", "--preset", "--toolchain", "--install-prefix")
 _BARE_OPTION = re.compile(r"(?:CMAKE_HIP_ARCHITECTURES|(?:AMD)?GPU_TARGETS)=")
 _FALSE = ("", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND")
@@ -88,7 +88,10 @@ def _is_carrier(name: str) -> bool:
 def carried_options(command: Command) -> Options:
     """Those that reach CMake through another program: in CMAKE_ARGS and the like, or as its own arguments."""
     found: list[Define | Word] = []
-    for name, value in command.environment.items():
+    given = (
+        (match[1], w.text.cut(match.end())) for w in command.words if (match := _MAKE_VARIABLE.match(w.text.chars))
+    )
+    for name, value in (*command.environment.items(), *given):
         if _is_carrier(name):
             words = split_options(value)
             if name.upper().startswith("CIBW"):

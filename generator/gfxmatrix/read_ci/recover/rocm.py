@@ -33,6 +33,10 @@ def installed(trace: Trace, command: Command, os: str | None, mentions: list[Ver
         # An unknown version in one arm leaves the version unknown, whatever the other arms install.
         is_open = any(m.version is None and m.when.excludes(o.when) for m in installs[:20] for o in installs[:20])
         install = installs[-1]._replace(version=None, patch_known=False) if is_open else _agreed(installs)
+    if install and install.kind == "check":
+        # A check proves the version, but the route is that of what it checks.
+        routes = [m.via for m in installs if m.kind != "check" and m.agrees_with(install)]
+        install = install._replace(via=routes[-1]) if routes else install
     if install and install.version:
         return install
     named = _named(trace, command, earlier)

@@ -33,6 +33,7 @@ def _workflow_tree(levels):
 # Each is past a limit: (files, what the refusal says).
 PAST_A_LIMIT = {
     "a huge file": ({"a.sh": HIP + "#" * 2**20}, "larger than 1 MiB"),
+    "a million lines": ({"a.sh": HIP + "\n" * 10**6}, "50,000 lines"),
     "nested substitutions": ({"a.sh": HIP + "echo " + "$(" * 5000 + "x" + ")" * 5000}, "nested"),
     "nested blocks": ({"a.sh": HIP + "if x; then " * 5000 + "y" + "; fi" * 5000}, "nested"),
     "nested defaults": ({"a.sh": HIP + "echo " + "${a:-" * 5000 + "}" * 5000}, "nested"),
@@ -63,7 +64,7 @@ PAST_A_LIMIT = {
     "many heredocs on a line": ({"a.sh": HIP + "cat " + "<<A " * 1000}, "heredocs"),
     "a broken pipeline": ({"a.sh": HIP + "a|" * 20000}, "pipes"),
     "stray brackets": ({"a.sh": HIP + "a)" * 20000}, "syntax errors"),
-    "a megabyte of commands": ({"a.sh": HIP + "x y\n" * 250000}, "50,000 words"),
-    "a megabyte of PowerShell": ({"a.ps1": HIP + "x y\n" * 250000}, "50,000 words"),
+    "a megabyte of commands": ({"a.sh": HIP + "x y z; a b c; d e f;\n" * 45000}, "50,000 words"),
+    "a megabyte of PowerShell": ({"a.ps1": HIP + "x y z; a b c; d e f;\n" * 45000}, "50,000 words"),
     "a megabyte of builds": ({"a.sh": HIP * 3000}, "steps"),
 }

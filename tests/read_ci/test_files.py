@@ -87,6 +87,13 @@ def test_an_unreadable_file_is_reported_and_hides_no_other(path, content, messag
     assert len(reading.builds) == 1
 
 
+def test_a_large_file_is_reported_only_if_it_is_named_or_may_hold_a_build(project):
+    project.write("data.yaml", "rocm: 1\n" * 200_000).write("installer.sh", b"\0" * 10)
+
+    assert read_ci(["."], project.root).unreadable == ()
+    assert [fault.limit for fault in read_ci(["data.yaml", "installer.sh"], project.root).unreadable] == [True, False]
+
+
 def test_a_file_that_never_names_rocm_is_not_parsed():
     reading = read({WORKFLOW: "jobs:\n  cuda: [\n", "a.sh": "cmake -B ship -DGGML_CUDA=ON"})
 

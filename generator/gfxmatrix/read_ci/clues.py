@@ -14,6 +14,8 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("bat", "cmd"), "cmd"),
     **dict.fromkeys(("md", "markdown", "mdx"), "markdown"),
 }
+_WORKFLOW = re.compile(r"(?m)^(?:jobs|runs):")
+_DOCKERFILE = re.compile(r"(?m)^FROM \S")
 # Each starts with a literal, which the engine finds much faster than a look-behind.
 _HIP_WORD = re.compile(r"hip(?<![a-z]hip)")
 _AMD_WORD = re.compile(r"amd(?![a-z0-9])")
@@ -49,6 +51,17 @@ def kind_of(path: str) -> Kind | None:
         return "presets"
     is_recipe = "dockerfile" in name or "containerfile" in name
     return "dockerfile" if is_recipe and not name.endswith((".dockerignore", ".j2", ".py", ".in")) else None
+
+
+def kind_by_content(text: str) -> Kind | None:
+    if '"configurePresets"' in text:
+        return "presets"
+    return "yaml" if _WORKFLOW.search(text) else "dockerfile" if _DOCKERFILE.search(text) else shebang_shell(text)
+
+
+def is_workflow(path: str, text: str) -> bool:
+    """Of a YAML file. An action counts as one."""
+    return "workflows/" in path or bool(_WORKFLOW.search(text)) or '"jobs"' in text
 
 
 def mentions_rocm(text: str) -> bool:

@@ -6,6 +6,7 @@ YAML's own limits, on nesting and on expanded aliases, are in `yaml_text.tree`.
 from gfxmatrix.model.source import Span
 
 MAX_FILE_BYTES = 1024 * 1024
+MAX_LINES = 50_000
 # Of brackets, blocks and substitutions in one script.
 MAX_NESTING = 48
 # Of scripts, functions, actions and workflows that call one another.

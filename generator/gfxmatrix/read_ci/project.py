@@ -13,6 +13,7 @@ from gfxmatrix.read_ci.limits import (
     MAX_FILE_BYTES,
     MAX_FILE_WORK,
     MAX_JOBS,
+    MAX_LINES,
     MAX_TOKENS,
     Budget,
     LimitError,
@@ -34,7 +35,10 @@ def decode(path: str, content: bytes) -> SourceFile:
         raise UnreadableFileError("the file is not text", start)
     for hole in HOLES:
         text = text.replace(hole, "\ufffd")
-    return SourceFile(path, text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > MAX_LINES:
+        raise LimitError(f"the file has more than {MAX_LINES:,} lines", start)
+    return SourceFile(path, text)
 
 
 class Project:
@@ -54,21 +58,24 @@ class Project:
         span = error.span or Span(self._sources.get(path) or SourceFile(path))
         self.unreadable.setdefault(span.file.path, Unreadable(span, str(error), isinstance(error, LimitError)))
 
-    def source(self, path: str) -> SourceFile | None:
-        """None for a file that is missing, outside the project or unreadable. The last is reported."""
+    def source(self, path: str, *, named: bool = False) -> SourceFile | None:
+        """None for a file that is missing, outside the project or unreadable. The last is reported if it matters."""
         normal = inside(path)
         if normal is None:
             return None
         if normal not in self._sources:
-            self._sources[normal] = None
+            self._sources[normal] = content = None
             try:
                 content = self._files.read(normal, MAX_FILE_BYTES + 1)
                 self._sources[normal] = None if content is None else decode(normal, content)
             except OSError as error:
                 self.report(normal, UnreadableFileError(f"the file cannot be read: {error.strerror}"))
             except UnreadableFileError as error:
-                # A script may well call a compiled program.
-                if clues.kind_of(normal):
+                # A script may well call a compiled program, and a project may hold large YAML files of data.
+                text, kind = (content or b"").decode("latin-1"), clues.kind_of(normal)
+                if named or (
+                    kind and clues.mentions_rocm(text) and (kind != "yaml" or clues.is_workflow(normal, text))
+                ):
                     self.report(normal, error)
         return self._sources[normal]
 

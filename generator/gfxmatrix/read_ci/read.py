@@ -1,7 +1,6 @@
 """The way in: from paths or pasted text to traces and builds."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,9 +14,6 @@ from gfxmatrix.read_ci.project import Project, decode
 
 if TYPE_CHECKING:
     from gfxmatrix.catalog.catalog import Catalog
-
-_WORKFLOW = re.compile(r"(?m)^(?:jobs|runs):")
-_DOCKERFILE = re.compile(r"(?m)^FROM \S")
 
 
 class Pasted(NamedTuple):
@@ -39,7 +35,7 @@ def read_ci(inputs: Iterable[str | Path | Pasted], root: Path | Files, catalog: 
                 project.report(given.name, error)
                 continue
             pasted.add(file)
-            chosen[file] = _kind_by_content(file.text) or clues.guess_shell(file.text)
+            chosen[file] = clues.kind_by_content(file.text) or clues.guess_shell(file.text)
         else:
             chosen |= dict(_named(project, files, _relative(given, root)))
     relevant = {file: kind for file, kind in chosen.items() if project.leads_to_rocm(file.text)}
@@ -61,28 +57,18 @@ def _relative(path: str | Path, root: Path | Files) -> str:
     return os.fspath(given).replace(os.sep, "/")
 
 
-def _kind_by_content(text: str) -> clues.Kind | None:
-    if '"configurePresets"' in text:
-        return "presets"
-    return "yaml" if _WORKFLOW.search(text) else "dockerfile" if _DOCKERFILE.search(text) else clues.shebang_shell(text)
-
-
 def _named(project: Project, files: Files, given: str) -> Iterator[tuple[SourceFile, clues.Kind]]:
     path = inside(given)
     below = None if path is None else files.walk(path)
     if below is None:
-        file = project.source(given)
+        file = project.source(given, named=True)
         if file is None:
             project.report(path or given, UnreadableFileError("there is no such text file inside the project"))
-        elif kind := clues.kind_of(file.path) or _kind_by_content(file.text):
-            yield from [(file, kind)] if kind != "yaml" or _may_be_workflow(file) else []
+        elif kind := clues.kind_of(file.path) or clues.kind_by_content(file.text):
+            yield from [(file, kind)] if kind != "yaml" or clues.is_workflow(file.path, file.text) else []
         return
     # Markdown is read only when it is named.
     for found in sorted(name for name in below if clues.kind_of(name) not in (None, "markdown")):
         file, kind = project.source(found), clues.kind_of(found)
-        if file and kind and (kind != "yaml" or _may_be_workflow(file)):
+        if file and kind and (kind != "yaml" or clues.is_workflow(file.path, file.text)):
             yield file, kind
-
-
-def _may_be_workflow(file: SourceFile) -> bool:
-    return "workflows/" in file.path or bool(_WORKFLOW.search(file.text)) or '"jobs"' in file.text

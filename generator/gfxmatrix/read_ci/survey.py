@@ -97,10 +97,20 @@ class Survey:
                 _stands_alone(build) and any(_adds_nothing(build, other) for other in in_context.get(build.span, ()))
             )
         ]
-        distinct: dict[object, FoundBuild] = {}
-        for build in every:
-            distinct.setdefault((build.trace.span, build.span, str(build.record())), build)
-        return Reading(tuple(kept), tuple(distinct.values()), tuple(every), tuple(self._project.unreadable.values()))
+        return Reading(tuple(kept), _distinct(every), tuple(every), tuple(self._project.unreadable.values()))
+
+
+def _distinct(every: list[FoundBuild]) -> tuple[FoundBuild, ...]:
+    distinct: dict[object, FoundBuild] = {}
+    systems: dict[object, object] = {}
+    for build in every:
+        record, command = build.record(), build.command
+        place = (build.trace.span, build.span, *(str(record[field]) for field in _SETTINGS))
+        # A script is read once for each system that it serves, but the same command on both is one build.
+        spelling = (place, command.line, command.environment.get("CXX"))
+        os = systems.setdefault(spelling, build.os) if build.trace.kind in ("script", "snippet") else build.os
+        distinct.setdefault((place, os), build)
+    return tuple(distinct.values())
 
 
 def _stands_alone(build: FoundBuild) -> bool:

@@ -88,6 +88,7 @@ class Chain(Node):
 
     first: "Statement"
     rest: "tuple[tuple[str, Statement], ...]"
+    source: str = ""
 
 
 class Pipeline(Node):

@@ -169,7 +169,7 @@ class _Bash(BashWords):
 
     def _list(self, node: Node) -> Statement:
         """The tree leans to the left, and is as deep as the chain is long."""
-        rest: list[tuple[str, Statement]] = []
+        source, rest = self._source(node), list[tuple[str, Statement]]()
         while True:
             children = [child for child in node.children if child.type != "comment"]
             body = node.child_by_field_name("body") if node.type == "redirected_statement" else None
@@ -184,7 +184,7 @@ class _Bash(BashWords):
             rest.append((children[1].type, self._statement(children[2])))
             node = children[0]
         first = self._recover(node) if node.type == "list" else self._statement(node)
-        return Chain(first, tuple(reversed(rest)))
+        return Chain(first, tuple(reversed(rest)), source)
 
     def _redirected(self, node: Node) -> Statement:
         body = node.child_by_field_name("body")
@@ -290,7 +290,7 @@ def _on_last(statement: Statement, wrap: Callable[[Statement], Statement], depth
     """A redirection belongs to the last command before it, though the grammar gives it to the whole list."""
     if depth < MAX_NESTING and isinstance(statement, Chain) and statement.rest:
         operator, last = statement.rest[-1]
-        return Chain(statement.first, (*statement.rest[:-1], (operator, _on_last(last, wrap, depth + 1))))
+        return statement._replace(rest=(*statement.rest[:-1], (operator, _on_last(last, wrap, depth + 1))))
     if isinstance(statement, Pipeline) and statement.stages:
         return Pipeline((*statement.stages[:-1], wrap(statement.stages[-1])))
     return wrap(statement)

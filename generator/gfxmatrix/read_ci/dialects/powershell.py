@@ -1,16 +1,15 @@
-"""PowerShell's statements and command arguments. The published tree-sitter grammar rejects plain cmake commands."""
+"""PowerShell's statements. The published tree-sitter grammar rejects plain cmake commands."""
 
 import re
 
 from gfxmatrix.model.text import EMPTY, Text
-from gfxmatrix.model.trace import Quirk
+from gfxmatrix.read_ci.dialects.powershell_commands import BARE, COMMAND_END, PowerShellCommands
 from gfxmatrix.read_ci.dialects.powershell_values import (
     LINES,
     SEPARATORS,
     SPACE,
     TYPE,
     VARIABLE,
-    PowerShellValues,
     value_of,
     variable_name,
 )
@@ -18,7 +17,6 @@ from gfxmatrix.read_ci.dialects.scanner import ParseError
 from gfxmatrix.read_ci.syntax import (
     NOT_KNOWN,
     UNDECIDED,
-    Argument,
     Arm,
     Assign,
     Block,
@@ -32,10 +30,7 @@ from gfxmatrix.read_ci.syntax import (
     If,
     Operation,
     Parameters,
-    Part,
     Pipeline,
-    Redirect,
-    Run,
     Statement,
     Stop,
     Test,
@@ -43,7 +38,6 @@ from gfxmatrix.read_ci.syntax import (
     Variable,
     While,
     call,
-    joined,
 )
 
 _KEYWORD = re.compile(
@@ -58,12 +52,6 @@ _FLAGS = re.compile(r"(?:-\w+\s*)*")
 _ATTRIBUTE = re.compile(r"(?i)\[(?:CmdletBinding|OutputType|Diagnostics)")
 _EXPRESSION_START = re.compile(r"[$(@\"'\[!,{]|-not\b|-join\b|\+\+|-?[0-9]+(?:\.[0-9]+)*(?![\w./\\-])|[0-9]+\.\.")
 _ASSIGNS = re.compile(r"(\+|-|\*|\?\?)?=|\+\+|--")
-_COMMAND_END = re.compile(r"[\n;|)}]|&&|\Z")
-_REDIRECT = re.compile(r"([1-6*]?)(>>?)(&[12])?")
-_BARE = re.compile(r"[^\s;|(){},&'\"`$]+|\$")
-_WORD_END = re.compile(r"[\s;|(){},&]|`[ \t]*\n|\Z")
-_PARAMETER = re.compile(r"-[A-Za-z_?][^\s;|(){},&.\[:'\"`]*")
-_SPLAT = re.compile(r"@(\w+)")
 _FOR_EACH = re.compile(r"(?i)(?:(ForEach-Object|foreach|%)|Where-Object|where|\?)\s*(?:-Process\s*)?\{")
 _REST_OF_LINE = re.compile(r"(?:[^\n`]|`.?)*", re.DOTALL)
 _STOPS = {kind: Stop(kind, EMPTY) for kind in ("return", "exit", "throw", "break", "continue")}
@@ -75,7 +63,7 @@ def parse_powershell(script: Text) -> Block:
     return _PowerShell(script).statements("")
 
 
-class _PowerShell(PowerShellValues):
+class _PowerShell(PowerShellCommands):
     _faults = 0
 
     def statements(self, closing: str) -> Block:
@@ -101,11 +89,6 @@ class _PowerShell(PowerShellValues):
             raise ParseError(f"expected {closing}")
         return tuple(found)
 
-    def _enclosed(self, brackets: str = "{}") -> Block:
-        self.take(LINES)
-        self.expect(brackets[0])
-        return self.statements(brackets[1])
-
     def _follows(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         start = self.at
         self.take(LINES)
@@ -116,11 +99,11 @@ class _PowerShell(PowerShellValues):
     def _arm(self, condition: Block, start: int) -> Arm:
         """`start` is where its condition does."""
         test = self.chars[start : self.at]
-        body = self._enclosed()
+        body = self.enclosed()
         return Arm(condition, body, self.chars[start : self.at], test)
 
     def _condition(self) -> Block:
-        return (Test(value_of(self._enclosed("()"))),)
+        return (Test(value_of(self.enclosed("()"))),)
 
     def statement(self) -> Statement:
         if self.sees(_ATTRIBUTE) and self.take(TYPE):
@@ -132,7 +115,7 @@ class _PowerShell(PowerShellValues):
         keyword = match[1].lower()
         self.take(SPACE)
         if keyword in _STOPS:
-            value = () if self.sees(_COMMAND_END) else (self._chain(),)
+            value = () if self.sees(COMMAND_END) else (self._chain(),)
             stop = Stop(_STOPS[keyword].kind, self.text.group(match, 1))
             if keyword == "return":
                 return Group((*value, stop))
@@ -143,23 +126,23 @@ class _PowerShell(PowerShellValues):
                 arms.append(self._arm(self._condition() if more[1] else (), more.end()))
             return If(tuple(arms))
         if keyword in ("function", "filter"):
-            name = self.take(_BARE)
+            name = self.take(BARE)
             self.take(LINES)
             parameters = (self._parameters(),) if self.peek() == "(" else ()
-            body = (*parameters, *self._enclosed())
+            body = (*parameters, *self.enclosed())
             return Function(name[0].lower().rpartition(":")[2] if name else "", body, self.chars[start : self.at])
         if keyword in ("foreach", "for", "while", "do"):
             return self._loop(keyword)
         others = {"param": self._parameters, "switch": self._switch, "try": self._try}
-        return others[keyword]() if keyword in others else Group(self._enclosed())
+        return others[keyword]() if keyword in others else Group(self.enclosed())
 
     def _loop(self, keyword: str) -> Statement:
         if keyword == "while":
-            return While(self._condition(), self._enclosed())
+            return While(self._condition(), self.enclosed())
         if keyword == "for":
-            return Group((*self._enclosed("()"), While(UNDECIDED, self._enclosed())))
+            return Group((*self.enclosed("()"), While(UNDECIDED, self.enclosed())))
         if keyword == "do":
-            body = self._enclosed()
+            body = self.enclosed()
             if self._follows(_LOOP_END):
                 self._condition()
             return Each("$.do", Constant(0), body)
@@ -167,10 +150,10 @@ class _PowerShell(PowerShellValues):
         name = self._follows(VARIABLE)
         if name is None or not self.take(_IN):
             raise ParseError("expected a loop variable")
-        return Each(variable_name(name), value_of(self.statements(")")), self._enclosed())
+        return Each(variable_name(name), value_of(self.statements(")")), self.enclosed())
 
     def _try(self) -> Statement:
-        body = self._enclosed()
+        body = self.enclosed()
         after: list[Statement] = []
         silenced = False
         while handler := self._follows(_HANDLER):
@@ -185,16 +168,16 @@ class _PowerShell(PowerShellValues):
     def _switch(self) -> Statement:
         flags = (self.take(_FLAGS) or [""])[0].lower()
         compare = "matches" if "-r" in flags else "like-folded" if "-w" in flags else "filter-equal"
-        subject = Assign("$_", value_of(self._enclosed("()")), self.text.span)
+        subject = Assign("$_", value_of(self.enclosed("()")), self.text.span)
         self.take(LINES)
         self.expect("{")
         arms = []
         while self.take(SEPARATORS) and not self.skip("}"):
             start = self.at
             if self.peek() == "{":
-                condition: Block = (Test(value_of(self._enclosed())),)
+                condition: Block = (Test(value_of(self.enclosed())),)
             else:
-                pattern = self._argument()[0]
+                pattern = self.argument()[0]
                 is_default = pattern.written.chars.lower() == "default"
                 condition = () if is_default else (Test(call(compare, _ITEM, pattern.parts[0].value)),)
             arms.append(self._arm(condition, start))
@@ -229,7 +212,7 @@ class _PowerShell(PowerShellValues):
         return Chain(first, tuple(rest)) if rest else first
 
     def _pipeline(self) -> Statement:
-        stages = [self._expression_statement() if self.sees(_EXPRESSION_START) else self._command()]
+        stages = [self._expression_statement() if self.sees(_EXPRESSION_START) else self.command()]
         while self.take(SPACE) and self.peek(2) != "||" and self.skip("|"):
             self.take(LINES)
             if each := self.take(_FOR_EACH):
@@ -237,7 +220,7 @@ class _PowerShell(PowerShellValues):
                 body = body if each[1] else (If((Arm((Test(value_of(body)),), (Emit(_ITEM),)),)),)
                 stages.append(Each("$_", call("input"), body))
             else:
-                stages.append(self._command())
+                stages.append(self.command())
         return stages[0] if len(stages) == 1 else Pipeline(tuple(stages))
 
     def _expression_statement(self) -> Statement:
@@ -246,7 +229,7 @@ class _PowerShell(PowerShellValues):
         written = self.since(start).strip()
         operator = self.take(_ASSIGNS)
         if operator is None:
-            return self._redirected(Emit(target))
+            return self.redirected(Emit(target))
         value: Expression = NOT_KNOWN
         if operator[0].endswith("="):
             self.take(LINES)
@@ -254,75 +237,6 @@ class _PowerShell(PowerShellValues):
             if operator[1]:
                 value = call({"+": "plus", "??": "default"}.get(operator[1], "unknown"), target, value)
         return _assignment(target, value, written)
-
-    def _redirected(self, statement: Statement) -> Statement:
-        while self.take(SPACE) and (redirect := self.take(_REDIRECT)):
-            if not redirect[3]:
-                self.take(SPACE)
-                target = self._argument()[0].parts[0].value
-                if redirect[1] in ("", "1", "*"):
-                    statement = Redirect(statement, "append" if redirect[2] == ">>" else "write", target)
-        return statement
-
-    def _command(self) -> Statement:
-        if self.skip("&") and self.take(SPACE) and self.peek() == "{":
-            return Group(self._enclosed())
-        arguments: list[Argument] = []
-        redirected: Statement = Group(())
-        while self.take(SPACE) and not self.sees(_COMMAND_END):
-            if self.sees(_REDIRECT):
-                redirected = self._redirected(redirected)
-            elif not self.skip("&") and not self.skip("--% "):
-                arguments += self._argument()
-        is_split = self.peek() == ";" and self.peek(2)[1:].isalnum()
-        run = Run(tuple(arguments), (), self.text.cut(self.at, self.at + 1).span if is_split else None)
-        return redirected._replace(body=run) if isinstance(redirected, Redirect) else run
-
-    def _argument(self) -> list[Argument]:
-        start = self.at
-        if splat := self.take(_SPLAT):
-            name = "@" if splat[1].lower() == "args" else f"${splat[1].lower()}"
-            return [Argument((Part(call("splat", Variable(name))),), self.since(start))]
-        head = self.take(_PARAMETER)
-        parts: list[Expression] = [Constant(self.since(start))] if head else []
-        quirk: Quirk = "unexpanded" if head and "$" in head[0] else ""
-        if head and self.peek() == "." and "=" in head[0]:
-            rest = self._argument()
-            return [Argument((Part(parts[0]),), self.since(start), False, quirk or "split"), *rest]
-        quirk = quirk or ("comma" if head and self.peek() == "," else "")
-        items = [self._bare(parts)]
-        while self.peek() == "," or (not head and self._comma_follows()):
-            self.skip(",")
-            self.take(LINES)
-            items.append(self._bare([]))
-        written = self.since(start)
-        # A program gets a,b as one word, and a cmdlet gets a list.
-        value = items[0] if len(items) == 1 else call("comma-list", *items)
-        return [Argument((Part(value),), written, '"' in written.chars or "'" in written.chars, quirk)]
-
-    def _comma_follows(self) -> bool:
-        return self.chars[self.at : self.at + 40].lstrip(" ").startswith(",") and bool(self.take(SPACE))
-
-    def _bare(self, parts: list[Expression]) -> Expression:
-        start = self.at
-        if not parts and (self.sees(VARIABLE) or self.peek(2) in ("$(", "@(", "@{", '@"', "@'") or self.peek() in "({"):
-            parts.append(self.postfix(self.nested(self.primary)))
-            if self.sees(_WORD_END):
-                return parts[0]
-        while not self.sees(_WORD_END):
-            piece = self.at
-            if self.peek() in "'\"":
-                parts.append(self.string())
-                if piece == start and len(parts) == 1:
-                    return self.postfix(parts[0])
-            elif embedded := self.embedded():
-                parts.append(embedded)
-            else:
-                self.take(_BARE)
-                parts.append(Constant(self.since(piece)))
-        if not parts:
-            raise ParseError("expected an argument")
-        return joined(parts)
 
 
 def _assignment(target: Expression, value: Expression, written: Text) -> Statement:

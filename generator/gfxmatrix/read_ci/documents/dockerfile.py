@@ -105,8 +105,10 @@ class _Dockerfile:
 
     def _start(self, instruction: Instruction) -> _Stage:
         image, *rest = self._words(self._top, instruction.text) or [NOT_GIVEN]
-        if self._exploring and "$" in instruction.text.chars and image.chars.lower() in self._stages:
-            image = next((Text(name) for name in reversed(self._stages) if clues.names_hip(name)), image)
+        stem, is_chosen, _ = instruction.text.chars.lower().partition("$")
+        if self._exploring and is_chosen and (image.chars.lower() in self._stages or (stem and not image.known)):
+            choices = (name for name in reversed(self._stages) if name.startswith(stem) and clues.names_hip(name))
+            image = next(map(Text, choices), image)
         machine = Machine(self._project, "windows" if _WINDOWS_IMAGE.search(image.chars) else "linux", "image")
         machine.exploring, machine.image = self._exploring, image
         machine.shell = "cmd" if machine.platform == "windows" else "bash"

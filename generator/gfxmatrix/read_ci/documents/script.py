@@ -35,7 +35,7 @@ def _platforms(script: str, shell: Shell, kind: str) -> tuple[Platform | None, .
         return ("windows",)
     has_sign = bool(_WINDOWS_SIGN.search(script))
     if _SERVES_BOTH.search(script) or (_ASKS_SYSTEM.search(script) and (has_sign or _NAMES_WINDOWS.search(script))):
-        return ("linux", "windows")
+        return ("linux", "windows") if shell == "bash" else ("windows", "linux")
     return ("linux",) if shell == "bash" and kind == "script" and not has_sign else (None,)
 
 

@@ -111,7 +111,8 @@ class _Workflow:
         for name, job in self._jobs.fields.items():
             strategy = all_text(below(job, "strategy"))
             rest = "\n".join((name, *(all_text(node) for key, node in job.fields.items() if key != "strategy")))
-            if concerns_all or "uses" in job.fields or leads(rest):
+            # A call is made for every row, unless some of them are the ones that ask for ROCm.
+            if concerns_all or leads(rest) or ("uses" in job.fields and not leads(strategy)):
                 yield from self._job(name)
             elif "needs." in strategy or leads(strategy):
                 yield from self._job(name, lambda row: UNKNOWN in row or leads(to_json(row).chars))

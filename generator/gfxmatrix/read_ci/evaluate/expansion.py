@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from gfxmatrix.model.text import UNSET, Text
+from gfxmatrix.model.text import EMPTY, UNSET, Text
 from gfxmatrix.model.trace import Word
 from gfxmatrix.read_ci import clues
 from gfxmatrix.read_ci.evaluate.methods import call_method
@@ -72,7 +72,10 @@ def _default(machine: "Machine", operation: Operation) -> Value:
         # As with an undecided `if`, a HIP build can only come of the side that switches HIP on.
         only_hip = clues.turns_hip_on(as_text(perhaps).chars) and not clues.turns_hip_on(as_text(other).chars)
         return perhaps if only_hip else merge((perhaps, other))
-    return other if answer is False or as_text(value).chars == UNSET else True if other is True else OPAQUE
+    if answer is None and as_text(value).chars == UNSET:
+        # `${NAME:-}` gives no default. It only keeps `set -u` quiet.
+        return value if other == EMPTY else other
+    return other if answer is False else True if other is True else OPAQUE
 
 
 def _name(machine: "Machine", operation: Operation) -> str:

@@ -1,11 +1,13 @@
 """Loops. One whose turns cannot be counted is read once, as something that may not happen."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from gfxmatrix.model.text import EMPTY
 from gfxmatrix.read_ci.evaluate.expansion import evaluate
 from gfxmatrix.read_ci.evaluate.status import Status
 from gfxmatrix.read_ci.limits import MAX_ITERATIONS
-from gfxmatrix.read_ci.syntax import ARGUMENTS, Block, Each, While
+from gfxmatrix.read_ci.syntax import ARGUMENTS, Assign, Block, Constant, Each, Group, If, While
 from gfxmatrix.read_ci.values import NOT_GIVEN, OPAQUE, as_list, is_opaque
 
 if TYPE_CHECKING:
@@ -16,12 +18,26 @@ def _read_as_options(machine: "Machine", loop: Each | While) -> bool:
     """A script that nobody in view calls is read as if it were given no options, or only the one that asks for HIP."""
     if not loop.over_arguments or machine.variables.get(ARGUMENTS) != NOT_GIVEN:
         return False
+    for name in _taken_from_options(loop.body):
+        if machine.variables.get(name) == EMPTY:
+            machine.set(name, NOT_GIVEN)
     if machine.exploring:
         since, outer, machine.reading_options = len(machine.parked), machine.reading_options, True
         machine.run(loop.body)
         machine.land("break", "continue", since=since)
         machine.reading_options = outer
     return True
+
+
+def _taken_from_options(block: Block) -> Iterator[str]:
+    """One of these that starts empty has no default: the user is expected to give it."""
+    for statement in block:
+        if isinstance(statement, Assign) and not isinstance(statement.value, Constant):
+            yield statement.name
+        elif isinstance(statement, Group):
+            yield from _taken_from_options(statement.body)
+        elif isinstance(statement, If):
+            yield from (name for arm in statement.arms for name in _taken_from_options(arm.body))
 
 
 def _turn(machine: "Machine", body: Block, certain: bool) -> None:

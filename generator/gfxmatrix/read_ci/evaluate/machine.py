@@ -9,6 +9,7 @@ from gfxmatrix.model.source import Span
 from gfxmatrix.model.text import EMPTY, Text
 from gfxmatrix.model.trace import Command, Platform, Shell, Word
 from gfxmatrix.read_ci import clues, syntax
+from gfxmatrix.read_ci.evaluate.choices import run_chain, run_if
 from gfxmatrix.read_ci.evaluate.commands import run_command
 from gfxmatrix.read_ci.evaluate.expansion import evaluate
 from gfxmatrix.read_ci.evaluate.loops import run_each, run_while
@@ -16,7 +17,7 @@ from gfxmatrix.read_ci.evaluate.scripts import bind_parameters
 from gfxmatrix.read_ci.evaluate.state import Outside, State, World, merge_worlds, passed_on
 from gfxmatrix.read_ci.evaluate.status import Status, status_of
 from gfxmatrix.read_ci.project import Project
-from gfxmatrix.read_ci.syntax import Arm, Block, Statement
+from gfxmatrix.read_ci.syntax import Block, Statement
 from gfxmatrix.read_ci.values import NEWLINE, NOT_GIVEN, OPAQUE, Value, as_list, as_number, as_text, truth
 
 FAILED = "failed"
@@ -155,66 +156,6 @@ class Machine(State):
         else:
             self.print_line(OPAQUE)
 
-    def _if(self, statement: syntax.If) -> Status:
-        possible: list[Block] = []
-        self.probed, defaulted = set(), set[str]()
-        if self.exploring and (asked := [arm for arm in statement.arms if clues.asks_for_hip(arm.test)]):
-            return self._assume([arm for arm in asked if self._builds_hip(arm)] or asked)
-        sought = [arm for arm in statement.arms if self.exploring and self._builds_hip(arm)]
-        if self.reading_options:
-            return self._assume(sought) if sought else Status.YES
-        for arm in statement.arms:
-            status = self.run(arm.condition)
-            defaulted |= self.probed
-            sought, is_sought = [other for other in sought if other is not arm], any(arm is other for other in sought)
-            if status is not Status.NO or is_sought:
-                possible.append(arm.body)
-            if status is Status.YES:
-                possible += [other.body for other in sought]
-                break
-        else:
-            possible.append(())
-        if len(possible) == 1:
-            return self.run(possible[0])
-        self.branch([partial(self.run, body) for body in possible], defaulted)
-        return Status.MAYBE
-
-    def _assume(self, arms: list[Arm]) -> Status:
-        self.recorder.assuming = True
-        outer, self.reading_options = self.reading_options, False
-        self.branch([partial(self.run, arm.body) for arm in arms]) if arms[1:] else self.run(arms[0].body)
-        self.reading_options = outer
-        return Status.MAYBE
-
-    def _builds_hip(self, arm: Arm) -> bool:
-        called = [function.source for name, function in self.functions.items() if name in arm.source.lower()]
-        self.budget.spend(sum(map(len, (arm.source, *called))) // 512)
-        return any(map(clues.may_build_hip, (arm.source, *called)))
-
-    def _chain(self, chain: syntax.Chain) -> Status:
-        self.probed = set()
-        status = self._link(chain.first, chain.rest[0] if chain.rest else None)
-        for index, (operator, statement) in enumerate(chain.rest):
-            if self.flow:
-                break
-            link = partial(self._link, statement, chain.rest[index + 1] if index + 1 < len(chain.rest) else None)
-            skips, goes_on = (Status.NO, Status.YES) if operator == "&&" else (Status.YES, Status.NO)
-            if status is goes_on or (status is Status.LIKELY and operator == "&&"):
-                result = link()
-                status = Status.LIKELY if status is Status.LIKELY and result is Status.YES else result
-            elif status is not skips:
-                status = skips if self._perhaps(link) is skips else Status.MAYBE
-        return status
-
-    def _perhaps(self, action: Callable[[], Status]) -> Status:
-        results: list[Status] = []
-        self.branch([lambda: results.append(action()), lambda: None], set(self.probed))
-        return results[0]
-
-    def _link(self, statement: Statement, following: tuple[str, Statement] | None) -> Status:
-        forgiven = following is not None and following[0] == "||" and not _stops(following[1])
-        return self._group(syntax.Group((statement,), "silenced")) if forgiven else self.step(statement)
-
     def _group(self, group: syntax.Group) -> Status:
         if group.kind == "subshell":
             return self.in_subshell(group.body)
@@ -291,14 +232,6 @@ class Machine(State):
         return Status.MAYBE
 
 
-def _stops(statement: Statement) -> bool:
-    if isinstance(statement, syntax.Group):
-        return any(map(_stops, statement.body))
-    is_named = isinstance(statement, syntax.Run) and bool(statement.arguments)
-    name = statement.arguments[0].written.chars if is_named and isinstance(statement, syntax.Run) else ""
-    return isinstance(statement, syntax.Stop) or name in ("false", "die", "fail", "fatal", "error", "abort")
-
-
 def _switches_hip_on(before: World, after: World) -> bool:
     return any(
         clues.turns_hip_on(f"{name}={as_text(value).chars}")
@@ -315,10 +248,10 @@ _STATEMENTS: dict[type, Callable[[Machine, Any], Status | None]] = {
     syntax.Emit: Machine._emit,
     syntax.Test: Machine._test,
     syntax.Not: Machine._not,
-    syntax.Chain: Machine._chain,
+    syntax.Chain: run_chain,
     syntax.Pipeline: Machine._pipeline,
     syntax.Redirect: Machine._redirect,
-    syntax.If: Machine._if,
+    syntax.If: run_if,
     syntax.Each: run_each,
     syntax.While: run_while,
     syntax.Group: Machine._group,

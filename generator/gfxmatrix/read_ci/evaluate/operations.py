@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from gfxmatrix.model.text import EMPTY, UNKNOWN, Text
+from gfxmatrix.read_ci.clues import turns_hip_on
 from gfxmatrix.read_ci.dialects.json_text import from_json, to_json
 from gfxmatrix.read_ci.evaluate import text_operations as text
 from gfxmatrix.read_ci.evaluate.text_operations import any_of, equal, like
@@ -31,7 +32,11 @@ def _index(container: Value, key: Value) -> Value:
     if is_opaque(container) or container is None:
         return container
     if isinstance(container, dict):
-        return container.get(name.chars, container.get(UNKNOWN)) if name.known else OPAQUE
+        if name.known:
+            return container.get(name.chars, container.get(UNKNOWN))
+        # A HIP build that follows can only come of the entry that switches HIP on.
+        switches = [item for item in container.values() if turns_hip_on(as_text(item).chars)]
+        return switches[0] if len(switches) == 1 else OPAQUE
     items = as_list(container)
     if number is None:
         return OPAQUE

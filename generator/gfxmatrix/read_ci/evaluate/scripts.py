@@ -88,7 +88,8 @@ def bind_parameters(machine: "Machine", parameters: Parameters) -> None:
         missing = NOT_GIVEN if is_opaque(given) else None
         if machine.frames:
             machine.frames[-1].setdefault(name, machine.variables.get(name, NOT_GIVEN))
-        machine.set(name, named[name] if name in named else evaluate(machine, default) if default else missing)
+        value = named[name] if name in named else evaluate(machine, default) if default else missing
+        machine.set(name, NOT_GIVEN if value == EMPTY and is_opaque(given) else value)
     machine.set(ARGUMENTS, given if is_opaque(given) else tuple(positional))
 
 

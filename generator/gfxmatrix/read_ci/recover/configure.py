@@ -56,13 +56,24 @@ def configure_commands(trace: Trace) -> list[Configure]:
     found = [configure for command in commands if (configure := _configure(command))]
     libraries = [c.directory.chars for c in clones(trace) if _LIBRARY.search(c.repository)] if found else []
     found = [configure for configure in found if not _builds_library(configure, libraries)]
-    # What only inherits a variable is no second build: that make runs what CMake wrote, or goes on with the last one.
-    inherits = [c for c in found if _only_inherits(c)]
-    makes = [c for c in inherits if c.command.program in _MAKES]
-    needless = inherits if any(configure.system == "cmake" for configure in found) else makes[1:]
-    dropped = {configure.command.when.order for configure in needless}
-    found = [configure for configure in found if configure.command.when.order not in dropped]
-    return [c for c in found or _by_environment(trace, commands) if c.command.when.order > trace.inherited]
+    found = list(_without_continuations(found)) or _by_environment(trace, commands)
+    return [configure for configure in found if configure.command.when.order > trace.inherited]
+
+
+def _without_continuations(found: list[Configure]) -> Iterator[Configure]:
+    """A build takes several commands: make after CMake, make again, or the compiler once for each file."""
+    has_cmake, started = any(configure.system == "cmake" for configure in found), set[object]()
+    for configure in found:
+        command, key = configure.command, None
+        if configure.system == "compiler":
+            key = (*(word for word in command.arguments if word.startswith(_OFFLOAD)), "compiler")
+        elif _only_inherits(configure):
+            if has_cmake:
+                continue
+            key = ("make",) if command.program in _MAKES else None
+        if key is None or key not in started:
+            started.add(key)
+            yield configure
 
 
 def _only_inherits(configure: Configure) -> bool:
@@ -196,7 +207,7 @@ def _may_compile(command: Command) -> bool:
 def _holder(command: Command) -> Text | None:
     """A variable that names gfx targets to a build that has no switch in view."""
     for name, value in command.environment.items():
-        if names_targets(name, value) and "gfx" in value.chars.lower():
+        if names_targets(name, value) and ("gfx" in value.chars.lower() or ("ROCM_ARCH" in name and not value.known)):
             return Text.at(name, value.span)
     return None
 

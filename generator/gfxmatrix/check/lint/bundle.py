@@ -20,6 +20,7 @@ _WALKERS = re.compile(
 _INTERPRETERS = re.compile(r"python[0-9.]*|py|node|npm|npx|pnpm|yarn|go|cargo|cpack|iscc|makensis|just|task|uv")
 _ROCM_FOLDER = re.compile(r"(?i)rocm|hip_?(?:path|root|dir|sdk|bin)|therock|sdk")
 _WHOLE = re.compile(r"(?:^|/)(?:rocm[\d.-]*|[\d.]+|lib|lib64|bin)(?:/\*?|/\.)?$|(?:^|/)\*(?:\.\*|\.dll|\.so\.?\*?)$")
+_LIBRARIES = re.compile(r"\*\.(?:dll|so\.?\*?)")
 _EXTRACTS = re.compile(r"-?x[a-z]*|e|--extract|-[a-z]*x[a-z]*f")
 
 
@@ -35,10 +36,19 @@ class Copy(NamedTuple):
     def name(self) -> str:
         return self.path.rstrip("/").rpartition("/")[2]
 
+    @property
+    def place(self) -> Text:
+        """Its last piece, since the folder before it is often a variable that is set elsewhere."""
+        return self.text.cut(self.text.starts[-1]) if len(self.text.chars) - self.text.starts[-1] > 3 else self.text
+
 
 def _normal(text: Text) -> str:
     # PyInstaller follows a file with its place in the bundle.
     return re.sub(r"(?<=..)[;:][\w./]*$", "", text.chars.lower().replace("\\", "/"))
+
+
+def _packs(command: Command) -> bool:
+    return command.program in _PACKERS and not any(map(_EXTRACTS.fullmatch, command.arguments[:1]))
 
 
 def _operands(command: Command) -> tuple[list[Word], Word | None]:
@@ -84,8 +94,11 @@ class Bundle:
 
     def _copies(self) -> Iterator[Copy]:
         for command in self._commands:
-            packs = command.program in _PACKERS and not any(map(_EXTRACTS.fullmatch, command.arguments[:1]))
-            if packs or command.program in _COPIERS or (command.program == "find" and "cp" in command.arguments):
+            if (
+                _packs(command)
+                or command.program in _COPIERS
+                or (command.program == "find" and "cp" in command.arguments)
+            ):
                 words, destination = _operands(command)
                 for word in words:
                     yield Copy(_normal(word.text), word.text, command, _normal(destination.text) if destination else "")
@@ -118,7 +131,11 @@ class Bundle:
             runs_code = _INTERPRETERS.fullmatch(command.program) and not {"pip", "--version"} & set(arguments)
             if runs_code or (installs and self._installs_more) or any(word.endswith(".spec") for word in arguments):
                 return True
-        return any(self._is_everything(copy) for copy in self._possible)
+        return any(not _LIBRARIES.fullmatch(copy.name) for copy in self._wholesale)
+
+    @cached_property
+    def _wholesale(self) -> list[Copy]:
+        return [copy for copy in self._possible if self._is_everything(copy)]
 
     @staticmethod
     def _is_everything(copy: Copy) -> bool:
@@ -139,10 +156,14 @@ class Bundle:
         copies = self.copies if surely else self._possible
         if "/" in part:
             return next((copy for copy in copies if _is_folder(copy.path, part)), None)
-        return next((copy for copy in copies if _is_library(copy.name, part)), None)
+        named = [copy for copy in copies if _is_library(copy.name, part)]
+        # Every ROCm has a rocBLAS, so a wildcard takes it.
+        if part == "rocblas":
+            named += [c for c in self._wholesale if _LIBRARIES.fullmatch(c.name) and c in self.copies and "/" in c.path]
+        return next(iter(named), None)
 
     def lacks(self, part: str) -> bool:
-        walks = "/" not in part and any(_WALKERS.fullmatch(command.program) for command in self._commands)
+        walks = "/" not in part and (self._wholesale or any(_WALKERS.fullmatch(c.program) for c in self._commands))
         # A variable's name may be all that shows what it holds.
         copiers = (copy.command for copy in self.copies if copy.command and not Text(copy.name).known)
         hinted = any(part in word.written.chars.lower() for command in copiers for word in command.words)
@@ -159,10 +180,9 @@ class Bundle:
     def own_kernels(self) -> bool:
         """Whether the build fetches or makes a rocBLAS of its own, so that AMD's list does not hold."""
         fetching = re.compile(r"curl|wget|git|7z|tar|unzip|invoke-.*|iwr|expand-archive|add")
-        lines = [c.line.chars.lower() for c in self._commands if fetching.fullmatch(c.program)]
+        lines = [c.line.chars.lower() for c in self._commands if fetching.fullmatch(c.program) and not _packs(c)]
         fetched = any(
-            re.search(r"(?:rocblas|tensile|rocmlibs|gfx)[^ ]*\.(?:7z|zip|zst|deb)|rocblas(?:\.git| |$)", line)
-            for line in lines
+            re.search(r"(?:rocblas|tensile|rocmlibs)(?![/\\]library|\.dll |\.so)", f"{line} ") for line in lines
         )
         return fetched or any(
             "rocblas" in copy.destination and re.search(r"rocm|^[^/]?/(?:lib|bin)/", copy.destination)

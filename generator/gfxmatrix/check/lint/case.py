@@ -58,7 +58,9 @@ class Case:
         """The workflow job that runs it, itself or through `docker build`, and at which point."""
         if self.trace.kind == "job":
             return self.trace, self.command.when
-        for job in (trace for trace in self.reading.traces if trace.kind == "job" and self.trace.caller):
+        # The rows of a matrix share their positions, and a stage is read right after the row that builds it.
+        before = self.reading.traces[: self.reading.traces.index(self.trace)] if self.trace.caller else ()
+        for job in (trace for trace in reversed(before) if trace.kind == "job"):
             events: list[Command | ActionUse] = [*job.commands, *job.actions]
             if call := next((event for event in events if event.span == self.trace.caller), None):
                 return job, call.when
@@ -79,9 +81,11 @@ class Case:
         labels = self.trace.runner
         return self.trace.kind == "stage" or (len(labels) == 1 and _HOSTED.fullmatch(labels[0].chars) is not None)
 
-    @property
+    @cached_property
     def shipped(self) -> bool:
-        return bool(self.trace.published or self.trace.uploaded)
+        """Whether the result is known to leave the build machine."""
+        releases = (c for c in self.later if c.program == "gh" and c.arguments[:1] == ["release"])
+        return bool(self.trace.published or self.trace.uploaded or (self.trace.kind == "script" and any(releases)))
 
     @cached_property
     def hidden(self) -> bool:

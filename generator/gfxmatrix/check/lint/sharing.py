@@ -10,7 +10,9 @@ from gfxmatrix.check.lint.case import Case
 from gfxmatrix.check.lint.found_setup import FoundSetup, UnknownValueError
 from gfxmatrix.check.registry import matrix_rule_named
 from gfxmatrix.check.rule import Problem, Rule
-from gfxmatrix.model.finding import Severity
+from gfxmatrix.model.evidence import UNCONFIRMED
+from gfxmatrix.model.finding import Label, Severity
+from gfxmatrix.model.source import Span
 from gfxmatrix.resolve.setup import Setup
 
 Test = Callable[[Case, Problem], object]
@@ -24,6 +26,8 @@ class Terms(NamedTuple):
     # Whether the build is known to break. An error is otherwise only a warning.
     certain: Test = lambda case, problem: True
     at_most: Severity | None = None
+    # Where the value is written, when a matrix has it in another place.
+    at: Callable[[Case], Span | None] = lambda case: None
 
 
 def _uses_rocwmma(case: Case, _: Problem) -> bool:
@@ -71,9 +75,22 @@ def _flags_in_view(case: Case, _: Problem) -> bool:
     )
 
 
+def _stands_alone(case: Case) -> bool:
+    """Rows and Dockerfiles often share one setting, and a group of older GPUs among them is no mistake."""
+    return bool(case.build.targets) and not case.trace.row and case.trace.kind != "stage"
+
+
+def _clone(case: Case) -> Span | None:
+    found = case.build.rocwmma
+    refs = (hint.ref for hint in case.build.sources if found and hint.directory == found.directory and hint.ref)
+    return next((case.span(ref) for ref in refs), found and found.origin)
+
+
 SHARED = {
     "cdna-windows": Terms(),
-    "compiler-target": Terms("remove {target}"),
+    "compiler-target": Terms(
+        "remove {target}", applies=lambda _, problem: problem.cite and problem.cite.evidence != UNCONFIRMED
+    ),
     "debug-build": Terms(),
     "hip-vmm": Terms(),
     "hsa-override": Terms(certain=_is_one_generation),
@@ -96,18 +113,20 @@ SHARED = {
         ),
         certain=lambda case, _: not case.hidden,
     ),
-    "rocm-too-old": Terms(),
+    "rocm-too-old": Terms(
+        applies=lambda case, problem: not case.source.known or (problem.cite and problem.cite.strong)
+    ),
     "rocwmma-absent": Terms(certain=lambda case, problem: _uses_rocwmma(case, problem) and _no_include(case)),
     "rocwmma-cdna": Terms(certain=_lacks("rocwmma_guards", False)),
     "rocwmma-cdna-compile": Terms(applies=lambda case, _: case.source.has("rocwmma_cdna_bug"), certain=_uses_rocwmma),
     "rocwmma-deb": Terms(applies=lambda _, problem: problem.cite and problem.cite.strong, at_most=Severity.WARNING),
-    "rocwmma-moving": Terms("clone a release tag such as rocm-7.1.1, or check out a full commit hash"),
+    "rocwmma-moving": Terms("clone a release tag such as rocm-7.1.1, or check out a full commit hash", at=_clone),
     # The old repository's branch of that name stopped moving, at a point that is not known.
-    "rocwmma-needs-rocm": Terms(at_most=Severity.WARNING),
+    "rocwmma-needs-rocm": Terms(at_most=Severity.WARNING, at=_clone),
     "rocwmma-rdna4": Terms(certain=_lacks("rocwmma_rdna4_bug", True)),
     "rocwmma-rocm6": Terms(certain=_uses_rocwmma),
     "rocwmma-target": Terms(certain=_uses_rocwmma),
-    "rocwmma-unused": Terms(applies=lambda case, _: case.build.targets and len(case.trace.row) == 0),
+    "rocwmma-unused": Terms(applies=lambda case, _: _stands_alone(case)),
     "route-unavailable": Terms(
         "",
         applies=lambda case, _: (
@@ -165,7 +184,8 @@ def _on_terms(rule: Rule[Setup], terms: Terms) -> Rule[Setup]:
                     if severity is Severity.ERROR and not terms.certain(setup.case, problem):
                         severity = Severity.WARNING
                     help = problem.help if terms.help is None else terms.help.format(target=problem.target)
-                    yield problem._replace(severity=severity, help=problem.by_hand or help)
+                    at = Label(terms.at(setup.case) or problem.at.span, problem.at.text)
+                    yield problem._replace(at=at, severity=severity, help=problem.by_hand or help)
         except UnknownValueError:
             return
 

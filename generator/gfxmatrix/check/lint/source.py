@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import cache
 
 from gfxmatrix.catalog.catalog import Catalog
-from gfxmatrix.catalog.presets import Preset, load_preset
+from gfxmatrix.catalog.data_files import citation
+from gfxmatrix.catalog.presets import Feature, Preset, load_preset
 from gfxmatrix.catalog.revisions import features_given
 from gfxmatrix.check.lint.facts import about_sources
 from gfxmatrix.check.lint.tree import Tree
@@ -21,7 +22,11 @@ _ROCWMMA = "GGML_HIP_ROCWMMA_FATTN"
 def _timeline(name: str) -> Preset:
     """A hand-written build passes only what it spells out, so the preset adds no options and sets no conditions."""
     preset = load_preset(name)
-    return replace(preset, options=(), supports={**preset.supports, "hip": ()})
+    retired = about_sources("retired") if name == "llama.cpp" else {}
+    features = {key: Feature(**entry | {"cite": citation(entry["cite"])}) for key, entry in retired.items()}
+    return replace(
+        preset, features={**features, **preset.features}, options=(), supports={**preset.supports, "hip": ()}
+    )
 
 
 class Source(ProjectFacts):
@@ -53,11 +58,11 @@ class Source(ProjectFacts):
             self.label = Label((tree and self.known and tree.switch_span()) or NOWHERE, "the checkout's options")
             for name in filter(str.isupper, self.features):
                 # A fork may read an option that it does not declare.
-                if self.features[name] is False and (tree is None or not self.known or tree.mentions(name)):
-                    self.features[name] = None
+                if not self.features[name]:
+                    self.features[name] = False if self.known and self.reads(name) is False else None
 
     def _observed(self, tree: Tree) -> dict[str, bool]:
-        options = [name for name in self.preset.features if name.isupper()]
+        options = [name for name in load_preset(self.preset.name).features if name.isupper()]
         if not self.plain:
             options = [name for name in options if name.startswith("GGML_") or name.endswith("_HIPBLAS")]
         observed = {name: name in tree.declared for name in options if self.known or name in tree.declared}

@@ -43,7 +43,7 @@ def bundle_incomplete(case: Case) -> Iterator[Problem]:
             needs = entry["needs"] if "/" in entry["needs"] else f"the {entry['needs']} library"
             yield Problem(
                 f"{Text(copy.name)} is shipped without {needs}, so {entry['effect']} where ROCm is not installed",
-                case.label(copy.text),
+                case.label(copy.place),
                 cite=citation(entry["cite"]),
                 help=f"copy {needs} from the same ROCm, to the same folder",
             )
@@ -52,12 +52,12 @@ def bundle_incomplete(case: Case) -> Iterator[Problem]:
         if copy and (fault := _misplaced(copy, folder)):
             help = f"copy the folder whole, so that it ends up as {folder} beside the library"
             yield Problem(
-                fault, case.label(copy.text), cite=citation(about_shipping("companions")[0]["cite"]), help=help
+                fault, case.label(copy.place), cite=citation(about_shipping("companions")[0]["cite"]), help=help
             )
     if build.os == "linux" and case.shipped and (copy := bundle.copy_of("hipblas", surely=True)) and _is_rooted(case):
         message = f"{Text(copy.name)} is shipped, but nothing makes the program look for it in its own folder"
         help = "set CMAKE_INSTALL_RPATH='$ORIGIN' with CMAKE_BUILD_WITH_INSTALL_RPATH=ON, or run patchelf on every file"
-        yield Problem(message, case.label(copy.text), (case.built_here,), evidence("rpath"), help=help)
+        yield Problem(message, case.label(copy.place), (case.built_here,), evidence("rpath"), help=help)
     is_sdk = case.windows and build.via == "installer" and case.source.blas and case.trace.published
     if is_sdk and bundle.lacks("rocblas") and bundle.lacks("hipblas"):
         message = "this Windows build is published without hipBLAS and rocBLAS, which the driver does not bring"

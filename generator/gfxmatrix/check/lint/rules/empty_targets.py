@@ -71,7 +71,6 @@ def _cause(case: Case, written: str, span: Span) -> tuple[bool, str]:
     if reference and case.command.shell == "pwsh" and name in case.command.environment:
         return True, f"PowerShell reads the environment as $env:{name}"
     if name in filled or f"${name}" in filled:
-        is_stage = case.trace.kind == "stage"
-        return True, f"{name} is set in another shell: pass it on with {'ENV' if is_stage else 'GITHUB_ENV'}"
+        return True, f"{name} is set in another shell: export it, and to a later step through GITHUB_ENV"
     meant = slip_for(name, (known.lstrip("$") for known in filled))
     return True, f"nothing sets {name}" + (f": did you mean {meant}?" if meant else " before this command")

@@ -38,21 +38,28 @@ def installer_hang(case: Case) -> Iterator[Problem]:
                   if (-not $process.WaitForExit(600000)) { $process.Kill(); exit 1 }
               - run: cmake -B build -G Ninja -DGGML_HIP=ON -DGPU_TARGETS=gfx1100
     """
-    if case.trace.kind not in ("job", "stage", "action"):
-        return
+    is_unattended = case.trace.kind in ("job", "stage", "action")
     cite = evidence("installer-hang")
     for command in case.earlier:
         at = Label(command.span)
         if command.program == "amdgpu-install":
-            if command.line.known and command.input is None and not any(map(_QUIET.fullmatch, command.arguments)):
+            if (
+                is_unattended
+                and command.line.known
+                and command.input is None
+                and not any(map(_QUIET.fullmatch, command.arguments))
+            ):
                 yield Problem(
                     "amdgpu-install asks before it installs, and nobody answers", at, cite=cite, help="add -y"
                 )
         elif _starts_installer(case, command):
             line = command.line.chars.lower()
             if not re.search(rf"(?:^|[ ,])[-/]install\b|-argumentlist [{HOLES}]| [{HOLES}]+(?: |$)", line):
-                yield Problem("without `-install` the installer opens a window", at, cite=cite, help="add -install")
-            elif _waits_forever(case, command) and case.trace.steps[command.when.step].timeout is None:
+                if is_unattended:
+                    yield Problem("without `-install` the installer opens a window", at, cite=cite, help="add -install")
+            elif _waits_forever(case, command) and not any(
+                step.timeout for step in case.trace.steps[command.when.step :][:1]
+            ):
                 help = "start it with -PassThru, call WaitForExit(600000) and kill it when that fails"
                 message = "nothing limits the wait for the HIP SDK installer, which has hung for hours"
                 yield Problem(message, at, cite=cite, help=f"{help}, or give the step a `timeout-minutes`")
@@ -61,7 +68,9 @@ def installer_hang(case: Case) -> Iterator[Problem]:
 def _starts_installer(case: Case, command: Command) -> bool:
     words = command.words[1:] if command.program in ("start-process", "start", "saps") else command.words[:1]
     programs = [word.text.chars for word in words if word.text.chars.lower().endswith(".exe")]
-    downloads = [c.line.chars for c in case.earlier if "AMD-Software" in c.line.chars and "://" in c.line.chars]
+    downloads = [
+        " ".join(c.arguments) for c in case.earlier if "AMD-Software" in c.line.chars and "://" in c.line.chars
+    ]
     for program in programs[:1]:
         name = re.split(r"[/\\]", program)[-1]
         is_named = _INSTALLER.search(name) and re.search("(?i)software|install|setup|sdk.exe", name)

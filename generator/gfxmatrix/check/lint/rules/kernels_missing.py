@@ -36,7 +36,7 @@ def kernels_missing(case: Case) -> Iterator[Problem]:
     built = [name for name in built if not case.catalog.targets[name].generic]
     if copy is None or not built or case.bundle.own_kernels:
         return
-    cite, shipped = evidence("kernel-packages"), (case.label(copy.text, "its kernels are shipped"),)
+    cite, shipped = evidence("kernel-packages"), (case.label(copy.place, "its kernels are shipped"),)
     packages = list(_packages(case))
     held = {name for _, members in packages for name in members}
     if packages and "all" not in held and (missing := [name for name in built if name not in held]):

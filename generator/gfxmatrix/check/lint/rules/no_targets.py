@@ -65,7 +65,8 @@ def _has_none(case: Case) -> bool:
     build, source = case.build, case.source
     if build.build_system == "make":
         # Only koboldcpp's portable build has a list of its own.
-        return source.ggml and build.whole and "LLAMA_PORTABLE" not in case.options and not case.hidden
+        is_blind = source.ggml and build.whole and "LLAMA_PORTABLE" not in case.options and not case.hidden
+        return is_blind and (case.without_gpu or case.shipped)
     if build.targets != () or source.may_set(*TARGET_VARIABLES) or "CMAKE_TOOLCHAIN_FILE" in case.options:
         return False
     if not source.ggml and source.tree and "gfx" in source.tree.text:

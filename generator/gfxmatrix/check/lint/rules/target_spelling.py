@@ -25,11 +25,10 @@ def target_spelling(case: Case) -> Iterator[Problem]:
         cmake -B build -DGGML_HIP=ON -DGPU_TARGETS="gfx1100;gfx1101;gfx1102"
     """
     given = case.build.target_list
-    if given is None or not (
-        given.origin == "flag" or given.variable.chars in (*TARGET_VARIABLES, "PYTORCH_ROCM_ARCH")
-    ):
+    if given is None:
         return
-    certain = given.origin == "flag" or (case.source.ggml and given.origin != "environment")
+    is_direct = given.origin == "flag" or given.variable.chars in (*TARGET_VARIABLES, "PYTORCH_ROCM_ARCH")
+    certain = given.origin == "flag" or (is_direct and case.source.ggml and given.origin != "environment")
     for target in given.targets:
         written = target.span.text.partition(":")[0]
         name = written if written.lower() == target.processor else target.processor
@@ -43,6 +42,9 @@ def target_spelling(case: Case) -> Iterator[Problem]:
             if n in case.catalog.targets
         ]
         family = names.family(name)
+        # A project's own option may take names of its own.
+        if not is_direct and (family or not re.fullmatch(r"gfx[0-9]{3,}", name)):
+            continue
         if meant or (meant := names.product(name)):
             help = f"write {listed(meant)}"
         elif family:

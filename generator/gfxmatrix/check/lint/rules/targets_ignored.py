@@ -20,15 +20,17 @@ def targets_ignored(case: Case) -> Iterator[Problem]:
     Bad:
         # ggml/CMakeLists.txt
         option(GGML_HIP "ggml: use HIP" OFF)
-        # build.sh
-        export GPU_TARGETS=gfx1100
-        cmake -B build -DGGML_HIP=ON
+        # Dockerfile
+        FROM rocm/dev-ubuntu-24.04:7.2.1-complete
+        ENV GPU_TARGETS=gfx1100
+        RUN cmake -B build -DGGML_HIP=ON
     Good:
         # ggml/CMakeLists.txt
         option(GGML_HIP "ggml: use HIP" OFF)
-        # build.sh
-        export GPU_TARGETS=gfx1100
-        cmake -B build -DGGML_HIP=ON -DGPU_TARGETS="$GPU_TARGETS"
+        # Dockerfile
+        FROM rocm/dev-ubuntu-24.04:7.2.1-complete
+        ENV GPU_TARGETS=gfx1100
+        RUN cmake -B build -DGGML_HIP=ON -DGPU_TARGETS="$GPU_TARGETS"
     """
     build = case.build
     lists = [given for given in build.target_lists if given.value.chars.strip()]
@@ -60,7 +62,9 @@ def _for_cmake(case: Case, given: TargetList) -> Problem | None:
     if name == "CMAKE_HIP_ARCHITECTURES" and case.device_code_is_cxx:
         message = f"ggml compiles device code as C++ here, so {name} is not read"
         return Problem(message, at, (), cite.weakened(), help="write GPU_TARGETS")
-    if name not in TARGET_VARIABLES and (source.reads(name) is False or (source.plain and source.tree is None)):
+    # A project that wraps ggml names its own options after itself.
+    is_ggml_s = source.tree is None and (source.plain or name.startswith(("GGML_", "LLAMA_", "CMAKE_")))
+    if name not in TARGET_VARIABLES and (source.reads(name) is False or is_ggml_s):
         message, help = f"{source.title} has no option {name}", f"write {right}"
         return Problem(message, at, (source.label,), cite, help=help, severity=error_if(certain))
     return None

@@ -40,7 +40,7 @@ def unpruned_kernels(case: Case) -> Iterator[Problem]:
     if len(unused) > 1:
         yield Problem(
             f"this also ships the kernels of {listed(unused, 'and')}, which are not built for",
-            case.label(copies[0].text, "copied whole"),
+            case.label(copies[0].place, "copied whole"),
             cite=evidence("release-size"),
             help="keep only the files whose path names a built target, or no target at all",
             severity=Severity.NOTE if case.windows else None,

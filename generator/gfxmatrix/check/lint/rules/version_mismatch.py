@@ -74,7 +74,9 @@ def _agrees(case: Case, mention: VersionMention, install: VersionMention) -> boo
 
 
 def _is_about_else(case: Case, mention: VersionMention) -> bool:
-    """rocWMMA's package, a download, or a folder that is only looked for."""
+    """The project's own version, rocWMMA's package, a download, or a folder that is only looked for."""
+    if mention.version and not any(known.major == mention.version.major for known in case.catalog.versions):
+        return True
     if any(other.kind == "deb" and other.agrees_with(mention) for other in case.build.mentions):
         return mention.kind != "asset name"
     command = next((c for c in case.trace.commands if c.when == mention.when), None)
@@ -96,7 +98,7 @@ def _base_images(case: Case, install: VersionMention) -> Iterator[Problem]:
     """The stage that runs the program needs the libraries of the same series."""
     for stage in case.traces[1:]:
         tag = re.search(r"rocm/dev-[\w.-]+:([0-9]+\.[0-9]+)", stage.image.chars) if stage.image else None
-        is_fed = any(f"--from={case.trace.name}" in command.arguments for command in stage.commands)
+        is_fed = any(f"--from={case.trace.image}" in command.arguments for command in stage.commands)
         if stage.image and tag and is_fed and install.version and tag[1] != install.version.series:
             yield Problem(
                 f"this stage runs on ROCm {tag[1]}, but the program is built with {install.version}",

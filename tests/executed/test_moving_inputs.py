@@ -88,3 +88,9 @@ def test_every_build_gets_the_newest_nightly_that_has_all_of_their_files(hello, 
     output_of(hello.run_script("windows"))
 
     assert Package(hello.root / f"rocm-assets/app-local-bin-win-rocm-{complete}-x64.zip").targets == ["gfx1100"]
+
+
+def test_an_installed_nightly_is_published_under_that_word(quick, lab):
+    quick.configure({"linux": SYSTEM | {"rocm": "nightly", "package": {"asset": "app-{rocm}.zip"}}}).passes()
+
+    assert list(lab.github.releases[0].assets) == ["app-nightly.zip", "SHA256SUMS"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gfxmatrix.model.spelling import listed
-from gfxmatrix.render.packing import with_run_time_names
+from gfxmatrix.render.packing import asset_name, with_run_time_names
 from gfxmatrix.resolve.arguments import Word
 from gfxmatrix.resolve.resolved import PlannedBuild
 from gfxmatrix.resolve.setup import Setup
@@ -23,11 +23,13 @@ class Asset(NamedTuple):
 def assets_by_entry(builds: Sequence[PlannedBuild]) -> dict[str, list[Asset]]:
     """Under the name of their entry in the matrix."""
     entries: dict[str, list[Asset]] = {}
-    for setup, names, _ in builds:
+    for planned in builds:
+        setup = planned.setup
         rocm = "{rocm}" if str(setup.rocm) == "nightly" and setup.via != "system" else str(setup.rocm)
         system = "Windows" if setup.windows else _markdown(setup.os)
         what = f"{system}, ROCm {rocm}, for {', '.join(map(str, setup.build.targets))}."
-        described = [(names.asset, f"{what} {_requirements(setup, rocm)}"), *((n, what) for n in names.extra_assets)]
+        described = [(asset_name(planned), f"{what} {_requirements(setup, rocm)}")]
+        described += [(name, what) for name in planned.names.extra_assets]
         entries.setdefault(setup.build.name.value, []).extend(
             Asset(with_run_time_names(name), with_run_time_names(text), setup.platform, setup.covered)
             for name, text in described

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gfxmatrix.model.plan import Plan
 from gfxmatrix.render.locations import pulled_image
-from gfxmatrix.render.packing import as_expression
+from gfxmatrix.render.packing import as_expression, asset_name
 from gfxmatrix.render.shape import Shape, Values, split
 from gfxmatrix.render.steps import Place, Step, shell_fragment, steps
 from gfxmatrix.resolve.downloads import base_image
@@ -125,14 +125,14 @@ def _job(members: list[tuple[PlannedBuild, Shape, Values]], plan: Plan, workflow
         caches_sdk=caches_sdk,
         cache_key="${{ matrix.cache_key }}" + ("-${{ env.ROCM_VERSION }}" if shape.nightly else ""),
         first_compiling_step="configure" if shape.build_system == "cmake" else "build",
-        upload_columns=list(_uploads(builds[0])),
+        upload_columns=list(_uploads(builds[0])) if workflow.raw_uploads else [],
     )
 
 
 def _uploads(planned: PlannedBuild) -> dict[str, str]:
     """One column per asset. Extra assets are part of a build's shape, so every row of a job has the same ones."""
     extra = {f"extra_file_{number}": name for number, name in enumerate(planned.names.extra_assets, 1)}
-    return {column: as_expression(name) for column, name in ({"file": planned.names.asset} | extra).items()}
+    return {column: as_expression(name) for column, name in ({"file": asset_name(planned)} | extra).items()}
 
 
 def _variables(planned: PlannedBuild, values: Values, plan: Plan, contained: bool) -> dict[str, str]:

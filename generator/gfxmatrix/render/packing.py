@@ -16,6 +16,12 @@ _DESTINATIONS = {
 }
 
 
+def asset_name(planned: PlannedBuild) -> str:
+    """A nightly that is already installed is never looked up, so its version stays `nightly`."""
+    name = planned.names.asset
+    return re.sub(r"\{rocm(_series)?\}", "nightly", name) if planned.setup.via == "system" else name
+
+
 def with_run_time_names(name: str) -> Word:
     """A name whose remaining placeholders are filled by the shell."""
     variables = {"{tag}": "TAG", "{rocm}": "ROCM_VERSION", "{rocm_series}": "ROCM_SERIES"}
@@ -36,8 +42,8 @@ def _waived_kernels(setup: Setup, bundle: str) -> list[str]:
 
 
 def pack_values(planned: PlannedBuild, output: str, bundle: str) -> dict[str, str]:
-    names = planned.names
-    values = {"ASSET": names.asset, "ASSET_FOLDER": names.folder} if output in ("release", "script") else {}
+    archived = output in ("release", "script")
+    values = {"ASSET": asset_name(planned), "ASSET_FOLDER": planned.names.folder} if archived else {}
     waived = _waived_kernels(planned.setup, bundle)
     return values | {"WAIVED_KERNELS": ";".join(waived)} if waived else values
 

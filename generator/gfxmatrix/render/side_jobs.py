@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gfxmatrix.render.jobs import Job, JobIds, may_be_hosted
-from gfxmatrix.render.packing import as_expression
+from gfxmatrix.render.packing import as_expression, asset_name
 from gfxmatrix.resolve.resolved import PlannedBuild
 
 
@@ -33,11 +33,12 @@ class ImageJob(NamedTuple):
 def gpu_test_jobs(jobs: Sequence[Job], ids: JobIds, raw_uploads: bool) -> list[GpuTestJob]:
     tests: dict[object, GpuTestJob] = {}
     for job in jobs:
-        for setup, names, _ in job.builds:
+        for planned in job.builds:
+            setup, name = planned.setup, asset_name(planned)
             test, default = setup.build.gpu_test, setup.preset.gpu_test
             if test is None or not setup.gpu_tested:
                 continue
-            key = (job.id, test, names.asset.endswith(".zip"))
+            key = (job.id, test, name.endswith(".zip"))
             if key not in tests:
                 env = {"ASSET": "${{ matrix.asset }}", "TEST_COMMAND": test.run or default["run"]}
                 tests[key] = GpuTestJob(
@@ -46,13 +47,13 @@ def gpu_test_jobs(jobs: Sequence[Job], ids: JobIds, raw_uploads: bool) -> list[G
                     runner=test.runner.value,
                     blocking=test.blocking,
                     windows=setup.windows,
-                    zipped=names.asset.endswith(".zip"),
+                    zipped=name.endswith(".zip"),
                     expect=test.expect if test.run else [*default["expect"], *test.expect],
                     rows=[],
                     env=env | {variable.name: variable.value for variable in test.env},
                 )
-            asset = as_expression(names.asset) if raw_uploads else re.sub(r"\{\w+\}", "*", names.asset)
-            tests[key].rows.append({"id": names.id, "asset": asset})
+            asset = as_expression(name) if raw_uploads else re.sub(r"\{\w+\}", "*", name)
+            tests[key].rows.append({"id": planned.names.id, "asset": asset})
     return list(tests.values())
 
 

@@ -8,6 +8,7 @@ from gfxmatrix.model.plan import Plan
 from gfxmatrix.render.actions import pinned_actions
 from gfxmatrix.render.asset_notes import assets_by_entry, gpu_rows
 from gfxmatrix.render.jobs import JobIds, Workflow, build_jobs
+from gfxmatrix.render.packing import asset_name
 from gfxmatrix.render.shape import needed_nightly_files
 from gfxmatrix.render.side_jobs import gpu_test_jobs, image_jobs
 from gfxmatrix.render.templates import render
@@ -82,7 +83,7 @@ def release_workflow(resolved: Resolved, archives: Sequence[PlannedBuild], image
         entries=assets_by_entry(archives),
         gpus=gpu_rows(archives),
         platforms=sorted({planned.setup.platform for planned in archives}),
-        names_series=any("{rocm_series}" in planned.names.asset for planned in archives),
+        names_series=any("{rocm_series}" in asset_name(planned) for planned in archives),
         gpu_tests=tests,
         image_jobs=image_jobs(images, ids),
         waits_for_gpu=any(test.blocking for test in tests),

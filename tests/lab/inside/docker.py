@@ -21,7 +21,7 @@ def main(layout: Layout, arguments: list[str]) -> int:
         remembered["docker_calls"].append(arguments)
     command, *rest = arguments
     commands = {"pull": _pull, "build": _build, "run": _run, "exec": _exec, "rm": _remove}
-    commands |= {"login": _login, "push": _push}
+    commands |= {"login": _login, "push": _push, "restart": _restart}
     if command not in commands:
         raise SystemExit(f"the stand-in docker does not know: {' '.join(arguments)}")
     return commands[command](layout, rest)
@@ -107,6 +107,14 @@ def _process_options(flags: Flags) -> list[str]:
         if "=" in entry or entry in os.environ
     ]
     return [f"--env={entry}" for entry in variables] + [f"--workingdir={each}" for each in flags.all("workdir")]
+
+
+def _restart(_: Layout, arguments: list[str]) -> int:
+    """Nothing runs between commands here, so there is nothing to stop."""
+    (name,) = Flags(arguments, options="timeout/t").expect_words(1, 1)
+    if not (_CONTAINERS / name).exists():
+        raise SystemExit(f"Error response from daemon: No such container: {name}")
+    return 0
 
 
 def _remove(_: Layout, arguments: list[str]) -> int:

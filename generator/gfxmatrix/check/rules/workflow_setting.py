@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from gfxmatrix.check.rule import Problem, Whole, matrix_rule
 from gfxmatrix.model.finding import Label, Severity
 from gfxmatrix.model.plan import Plan
+from gfxmatrix.resolve.pins import images
 
 
 @matrix_rule("workflow-setting", Severity.ERROR)
@@ -37,6 +38,10 @@ def workflow_setting(whole: Whole) -> Iterator[Problem]:
     if runner and (runner.platform == "windows" or runner.status == "retired"):
         message = f"the jobs that compile nothing cannot run on {runner.name}"
         yield Problem(message, Label(labels.span), cite=runner.cite(), help="use ubuntu-24.04")
+    # An image can also come from `catalog`, which takes any location.
+    for image in dict.fromkeys(image for setup, _, _ in whole.resolved.builds for image in images(setup)):
+        if re.search(r"[ *]", image.value.name):
+            yield Problem(f"`{image.value.name}` is not an image name", Label(image.span), help="correct `catalog`")
     yield from _tool_problems(plan, hosted=runner is not None)
 
 

@@ -74,4 +74,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # Scripts and diffs are data, and must come out the same under any locale.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    cli(prog_name="gfxmatrix")
+    try:
+        cli(prog_name="gfxmatrix")
+    finally:
+        # Python would search all objects for garbage on its way out, only to hand back memory.
+        gc.freeze()

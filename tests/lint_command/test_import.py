@@ -174,3 +174,19 @@ def test_linted_text_cannot_add_to_the_matrix(text, option):
 
     assert [build["targets"] for build in builds] == [["gfx1100"]]
     assert YAML(typ="base").load(matrix).keys() == {"schema", "project", "builds"}
+
+
+def test_a_build_that_says_too_little_is_listed_and_left_out(project):
+    project.write(WORKFLOW, workflow(f"- run: {COMMAND.format('gfx1100')}")).write("a.sh", COMMAND.format('"$1"'))
+
+    text, builds = imported(project)
+
+    assert (len(builds), "# - a.sh:1: neither ROCm nor targets are known" in text) == (1, True)
+
+
+def test_an_older_toolset_is_carried_over(project):
+    built = {"os": "windows-2025", "rocm": "6.4.2", "targets": ["gfx1100"], "toolset": "14.44"}
+
+    text, _ = imported(project.matrix({"windows": built}).generate(), RELEASE)
+
+    assert ('toolset: "14.44"' in text, "allow:" in text) == (True, False)

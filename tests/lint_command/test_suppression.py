@@ -110,3 +110,9 @@ def test_it_does_not_reach_another_file(project):
     project.write("a.sh", f"# {ALLOW}\n{BAD}\n").write("b.sh", FAULTY)
 
     assert found(project) == [("target-spelling", "b.sh", 2)]
+
+
+def test_a_flood_of_them_is_one_error(project):
+    project.write("a.sh", f"{BAD} # {ALLOW}\n" + f"# {ALLOW}\n" * 500)
+
+    assert rules(project) == ["suppression-format", "target-spelling"]

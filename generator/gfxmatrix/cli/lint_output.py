@@ -24,7 +24,7 @@ class Report:
 
     @property
     def headline(self) -> str:
-        read = counted(len(self.builds), "HIP build") if self.builds else "no HIP build"
+        read = counted(len(self.builds), "HIP build")
         matrices = {0: "", 1: " and the matrix"}.get(len(self.matrices), f" and {len(self.matrices)} matrices")
         fixable = sum(finding.fix is not None for finding in self.findings)
         more = ((self.suppressed, "suppressed"), (self.repairs, "fixed"), (fixable, "fixable with --fix"))

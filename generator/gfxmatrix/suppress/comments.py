@@ -8,6 +8,7 @@ from gfxmatrix.model.source import SourceFile, Span
 from gfxmatrix.suppress.allowance import Allowance, about, allowance
 from gfxmatrix.suppress.scope import Scopes
 
+MAX_SUPPRESSIONS = 500
 # Other verbs are those of other linters. Any other word after the marker is prose.
 _DIRECTIVE = re.compile(
     r'(?:#|::|//|<!--|\brem[ \t]|"\$comment": ?")[ \t]{0,40}gfxmatrix:[ \t]{0,40}'
@@ -27,11 +28,14 @@ class Comment(NamedTuple):
 
 
 def read_comments(file: SourceFile) -> tuple[list[Comment], list[Finding]]:
+    found = [(number, line, match) for number, line in enumerate(file.lines, 1) if (match := _DIRECTIVE.search(line))]
+    if not found:
+        return [], []
+    if sum(1 + (match["rules"] or "").count(",") for _, _, match in found) > MAX_SUPPRESSIONS:
+        message = f"the file has more than {MAX_SUPPRESSIONS} suppressions, so none of them applies"
+        return [], [about("suppression-format", Span(file, found[0][0]), message, "use `allow-file`")]
     comments, faults, scopes = [], [], Scopes(file.lines)
-    for number, line in enumerate(file.lines, 1):
-        match = _DIRECTIVE.search(line)
-        if match is None:
-            continue
+    for number, line, match in found:
         verb, whole = match["verb"].lower(), Span(file, number, match.start("verb") + 1, len(line.rstrip()) + 1)
         if verb not in ("allow", "allow-file") or not match["rules"]:
             faults.append(about("suppression-format", whole, "this comment is not a suppression", _FORM))

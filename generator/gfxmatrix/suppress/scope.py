@@ -1,51 +1,61 @@
 """The lines that a comment speaks for."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
-_COMMENT = re.compile(r"\s*(?:#|::|//|<!--|@?rem\b|$)", re.IGNORECASE)
+_COMMENT = re.compile(r"#|::|//|<!--|@?rem\b|$", re.IGNORECASE)
 _CONTINUED = re.compile(r"(?:\\|\^|(?<![`\w])`|&&|\|\|)$")
-_HEREDOC = re.compile(r"(?<!<)<<-?\s*[\"']?([A-Za-z_]\w*)")
-_FENCE = re.compile(r"\s*(```+|~~~+)")
+_OPENING = re.compile(r"^(```+|~~~+)|(?<!<)<<-?\s*[\"']?([A-Za-z_]\w*)")
+
+
+class _Line(NamedTuple):
+    number: int
+    depth: int
+    text: str
+    continued: bool
+    # The line that closes the here-document or fenced block that this one opens, or else this one.
+    closed_at: int
 
 
 class Scopes:
     """Works on the text alone, since all the dialects continue and indent their lines alike."""
 
     def __init__(self, lines: Sequence[str]) -> None:
-        self._numbers = [number for number, line in enumerate(lines, 1) if not _COMMENT.match(line)]
-        self._code = [lines[number - 1].rstrip() for number in self._numbers]
-        self._statement = cache(self._statement_around)
+        self._code: list[_Line] = []
+        following: dict[str, int] = {}
+        for number, line in reversed(list(enumerate(lines, 1))):
+            if not _COMMENT.match(text := line.strip()):
+                opening = _OPENING.search(text)
+                closed_at = following.get(opening[1] or opening[2], number) if opening else number
+                continued = _CONTINUED.search(text[-3:]) is not None
+                self._code.append(_Line(number, len(line) - len(line.lstrip()), text, continued, closed_at))
+                following[text] = number
+        self._code.reverse()
+        self._starts = [0, *(index for index, line in enumerate(self._code, 1) if not line.continued)]
+        self._statement = cache(self._statement_from)
 
-    def of_comment(self, line: int) -> range:
+    def of_comment(self, number: int) -> range:
         """The statement that a comment ends or stands above, with all that is nested in it."""
-        index = bisect_left(self._numbers, line)
+        index = bisect_left(self._code, number, key=lambda line: line.number)
         if index == len(self._code):
             return range(0)
         # Comments are allowed between a Dockerfile's continued lines, so those above may belong to the statement.
-        while index and _CONTINUED.search(self._code[index - 1]):
-            index -= 1
-        return self._statement(index)
+        return self._statement(self._starts[bisect_right(self._starts, index) - 1])
 
-    def _statement_around(self, first: int) -> range:
-        code, last = self._code, first
-        while True:
-            last = self._closed(last)
-            if last + 1 == len(code) or not (_CONTINUED.search(code[last]) or _nests(code[first], code[last + 1])):
-                return range(self._numbers[first], self._numbers[last] + 1)
-            last += 1
-
-    def _closed(self, index: int) -> int:
-        """The end of the here-document or fenced block that a line opens, or else that line."""
-        opening = _FENCE.match(self._code[index]) or _HEREDOC.search(self._code[index])
-        later = range(index + 1, len(self._code)) if opening else ()
-        return next((end for end in later if opening and self._code[end].strip() == opening[1]), index)
-
-
-def _nests(head: str, line: str) -> bool:
-    depth = (len(line) - len(line.lstrip())) - (len(head) - len(head.lstrip()))
-    # YAML lets a key's list start in the key's own column.
-    is_key = head.partition(" #")[0].rstrip().endswith(":") and not head.lstrip().startswith("- ")
-    return depth > 0 or (depth == 0 and is_key and line.lstrip().startswith("- "))
+    def _statement_from(self, first: int) -> range:
+        code = self._code
+        head = previous = code[first]
+        last = head.closed_at
+        # YAML lets a key's list start in the key's own column.
+        is_key = head.text.partition(" #")[0].rstrip().endswith(":") and not head.text.startswith("- ")
+        for line in code[first + 1 :]:
+            if line.number > last:
+                is_item = is_key and line.depth == head.depth and line.text.startswith("- ")
+                if not (previous.continued or line.depth > head.depth or is_item):
+                    break
+                last = line.closed_at
+            previous = line
+        return range(head.number, last + 1)

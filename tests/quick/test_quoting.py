@@ -65,3 +65,31 @@ def test_text_that_skipped_every_filter_stops_the_render():
         quoting.joined(["raw"])
     with pytest.raises(ValueError, match="unquoted"):
         quoting.bare("a b")
+
+
+@settings(max_examples=3)
+@given(batches)
+def test_an_option_in_bash(batch):
+    options = [quoting.sh_option((f"--name={a}", Reference("V"), b)) for a, b in batch]
+    script = f"V='* v'; words=({' '.join(options)}); printf '%s\\0' \"${{words[@]}}\""
+
+    printed = subprocess.run(["bash", "-c", script], capture_output=True, check=True).stdout
+
+    assert printed.decode().split("\0")[:-1] == [f"--name={a}* v{b}" for a, b in batch]
+
+
+@given(st.lists(st.sampled_from([*TRICKY, "\n", "\n  \n"]), max_size=8).map("".join))
+def test_a_script_in_a_literal_block(text):
+    script = f"first\n{text}\nlast\n"
+
+    assert YAML(typ="safe", pure=True).load(f"run: {quoting.literal_block(quoting.Quoted(script), 0)}") == {
+        "run": script
+    }
+
+
+def test_a_dockerfile_value_escapes_what_docker_would_expand():
+    assert quoting.docker('a "$b" \\c `d`') == '"a \\"\\$b\\" \\\\c `d`"'
+
+
+def test_a_comment_stays_on_its_line():
+    assert quoting.comment("a\nRUN b\r\n") == "a RUN b"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from gfxmatrix.read_ci.files import inside
 from gfxmatrix.read_ci.read import Pasted, read_ci
 from tests.read_ci.hostile import HIP, WORKFLOW, job
 from tests.read_ci.reading import read, summaries, summary
@@ -52,6 +53,17 @@ def test_a_named_path_or_link_that_leads_outside_is_refused(project, outside):
 
     assert reading.builds == ()
     assert [fault.message for fault in reading.unreadable] == ["there is no such text file inside the project"] * 3
+
+
+@pytest.mark.parametrize("path", ["C:/outside/a.sh", "..\\outside\\a.sh", "a/../.."])
+def test_a_path_that_would_leave_the_project_on_windows_never_reaches_the_disk(path):
+    assert inside(path) is None
+
+
+def test_the_repositorys_own_files_are_not_read(project):
+    project.write(".git/config", "gfx999").write("a.sh", "cmake -DGGML_HIP=ON -DGPU_TARGETS=$(cat .git/config)")
+
+    assert [build.targets for build in read_ci(["."], project.root).builds] == [None]
 
 
 def test_a_link_inside_the_project_is_followed_when_it_is_named(project):

@@ -59,7 +59,7 @@ class Command(NamedTuple):
     directory: Text
     # The container or base image that it runs in.
     image: Text | None = None
-    # What a pipe, heredoc or file feeds it.
+    # What a pipe, heredoc or file feeds it. For pip, its requirements file.
     input: Text | None = None
     # An unquoted `;` that ended it in the middle of a word.
     split_at: Span | None = None

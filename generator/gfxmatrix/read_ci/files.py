@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
@@ -9,6 +10,8 @@ from typing import Protocol
 # Other people's code and build output, which a walk leaves out.
 _SKIPPED = frozenset({".git", "node_modules", "site-packages", "__pycache__", "CMakeFiles", "_deps", ".tox"})
 _FOREIGN_SIGNS = frozenset({".git", "pyvenv.cfg", "CMakeCache.txt"})
+# On Windows, merely resolving a path with a drive or backslashes may reach another machine.
+_LEAVES = re.compile(r"^(?:/|\.\.(?:/|$)|[A-Za-z]:)|[\\\0]")
 
 
 class Files(Protocol):
@@ -22,7 +25,7 @@ class Files(Protocol):
 def inside(path: str) -> str | None:
     """The path in its normal form, unless it leads out of the project."""
     normal = posixpath.normpath(path)
-    return None if normal.startswith(("/", "../")) or normal == ".." or "\0" in normal else normal
+    return None if _LEAVES.search(normal) else normal
 
 
 class DiskFiles:
@@ -34,7 +37,10 @@ class DiskFiles:
             place = (self._root / path).resolve(strict=True)
         except (OSError, ValueError, RuntimeError):
             return None
-        return place if place.is_relative_to(self._root) else None
+        if not place.is_relative_to(self._root):
+            return None
+        # A checkout may keep its token in .git, and what is read can be quoted in a finding.
+        return None if ".git" in map(str.lower, place.relative_to(self._root).parts) else place
 
     def read(self, path: str, limit: int) -> bytes | None:
         place = self._place(path)

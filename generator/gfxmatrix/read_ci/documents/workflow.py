@@ -29,7 +29,7 @@ _PLATFORMS: dict[Platform, re.Pattern[str]] = {
 }
 _HOSTED = re.compile(r"(?i)(?:ubuntu|windows|macos)-(?:latest|slim|[0-9])")
 _PUBLISHES = re.compile(
-    r"gh release (?:create|upload)|action-gh-release|[\w-]/[\w-]{0,30}release[\w-]{0,30}@|uploadReleaseAsset"
+    r"gh release (?:create|upload)|action-gh-release|/[\w-]{0,30}release[\w-]{0,30}@|uploadReleaseAsset"
     r"|pypi-publish|twine upload|npm publish|docker push"
 )
 _SAMPLED_ROWS = 4

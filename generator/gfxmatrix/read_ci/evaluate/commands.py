@@ -139,6 +139,9 @@ def _run_program(machine: "Machine", program: str, words: list[Word], values: li
     preset = preset_options(machine, arguments) if program == "cmake" else None
     machine.record(program, words, split_at=run.split_at, preset=preset)
     recorder.silenced = outer
+    if "-r" in (chars := [word.text.chars for word in words[:-1]]) and "install" in chars:
+        listed = machine.read_file(words[chars.index("-r") + 1].text)
+        recorder.commands[index] = recorder.commands[index]._replace(input=listed)
     status: Status | None
     if machine.shell == "pwsh" and program in CMDLETS:
         status = CMDLETS[program](machine, values[1:])

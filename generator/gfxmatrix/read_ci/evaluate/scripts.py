@@ -185,6 +185,8 @@ def follow(machine: "Machine", program: str, words: list[Word], values: list[Val
     path, span = words[0].text, words[0].written.span
     if program in SHELLS:
         return _run_shell(machine, SHELLS[program], words)
+    if program in ("su", "runuser") and words[2:] and words[-2].text.chars in ("-c", "--command"):
+        return _run_inline(machine, words[-1].text, "bash", span, ())
     if program in ("source", ".") and len(words) > 1:
         return _run_file(machine, words[1].text, tuple(values[2:]), machine.shell, shared=True)
     if program in ("eval", "invoke-expression", "iex"):

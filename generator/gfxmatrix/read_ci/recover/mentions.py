@@ -48,6 +48,7 @@ _FETCHED = (
     _Sign("apt", "apt", rf"amdgpu-install[_-](?:{_VERSION}(?=\.[0-9]{{5}})|[0-9.]{{1,12}}\.{_PACKED})"),
     _Sign("apt", "apt", rf"/amdgpu-install/(?![23][0-9]\.)(?:{_VERSION}|latest)"),
     _Sign("apt", "apt", rf"(?<![\w/-])(?:amdrocm[a-z-]*|rocm-(?:hip-[a-z-]+|dev|libs)){_VERSION}", exact=False),
+    _Sign("tarball", "system", rf"runfile-installer/rocm-rel-{_VERSION}"),
     _Sign("wheel", "wheels", rf"rocm_sdk_(?:core|devel)-{_VERSION}"),
     _Sign("deb", "", rf"rocwmma-dev[0-9.]*_[0-9.]{{1,12}}\.{_PACKED}"),
     _Sign("deb", "", rf"/rocm/apt/{_VERSION}(?=/(?:pool|dists)/|/[{HOLES}])"),
@@ -71,7 +72,11 @@ _WHOLE_SDK = re.compile(r"/opt/rocm[-0-9.]*/?")
 # Older than any release that can be generated for, but still met in files.
 _UNCATALOGUED_INSTALLERS = {"23.Q3": Version(5, 5, 1)}
 _ARCHIVE = re.compile(r"\.(?:zip|7z|tgz|tar(?:\.\w+)?)$")
-_PRINTERS = re.compile(r"echo|printf|write-.*|throw|exit|rm|remove-item|test-path")
+# What these name need not be there.
+_ONLY_NAMES = re.compile(
+    r"echo|print.*|write-.*|log.*|info|warn.*|error|die|hint|msg|throw|exit|rm|remove-item|test-path|ls|dir"
+)
+_REMOVES = frozenset({"remove", "purge", "uninstall"})
 _CONFIGURES_REPOSITORY = re.compile(r"add-apt-repository|apt-add-repository|dnf|yum-config-manager|zypper|sed")
 _HINT = re.compile(r"(?i)rocm|amd|therock")
 _SDK_VARIABLE = re.compile(r"HIP_PATH_([0-9])([0-9])\b")
@@ -114,7 +119,7 @@ class Mentions:
     def of_trace(self, trace: Trace) -> list[VersionMention]:
         found: list[VersionMention] = []
         for command in trace.commands:
-            if not _PRINTERS.fullmatch(command.program) and not command.followed:
+            if not (command.followed or _ONLY_NAMES.fullmatch(command.program) or _REMOVES & {*command.arguments[:3]}):
                 found += self._of_command(command)
                 if any(".info/version" in word for word in command.arguments):
                     found += self._checked(trace, command)
@@ -141,7 +146,9 @@ class Mentions:
         installs_wheels = any(word.startswith("pip") for word in head) and "install" in command.arguments
         signs = (*_FETCHED, *_PATHS, *(_WHEELS if installs_wheels else ()))
         signs += (_REPOSITORY,) if _CONFIGURES_REPOSITORY.fullmatch(command.program) else ()
-        for text in (word.text for word in (*command.words, *(command.preset or ()))):
+        listed = command.input.split("\n")[:200] if installs_wheels and command.input else []
+        texts = [word.text for word in (*command.words, *(command.preset or ()))]
+        for text in (*texts, *(line for line in listed if line.chars.startswith("rocm"))):
             if _HINT.search(text.chars):
                 yield from self._find(text, command.when, *signs)
             if _ARCHIVE.search(text.chars) and "://" not in text.chars:

@@ -45,8 +45,10 @@ def installed(trace: Trace, command: Command, os: str | None, mentions: list[Ver
 
 def _named(trace: Trace, command: Command, mentions: list[VersionMention]) -> VersionMention | None:
     """The folder that the build uses says what is there. So does a download that something out of view may fetch."""
-    used = {span for text in (command.line, *command.environment.values()) for span in text.spans}
+    used = {span[:2] for text in (command.line, *command.environment.values()) for span in text.spans}
     paths = [mention for mention in mentions if mention.kind == "path"]
-    own = [m for m in paths if m.when is command.when or any(s.line == m.text.span.line for s in used)]
+    own = [m for m in paths if m.when is command.when or m.text.span[:2] in used]
+    # A folder that only an undecided branch names may not be the one.
+    paths = paths if any(mention.when.surely_before(command.when) for mention in paths) else []
     downloads = [mention for mention in mentions if mention.kind in ("installer", "tarball") and not mention.via]
     return _agreed(own or paths or ([] if trace.complete else downloads))

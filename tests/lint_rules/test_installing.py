@@ -95,6 +95,7 @@ CASES = {
         (job(FULL, HIP), "warning no space is freed first"),
         (job(FULL, FREE, HIP), "warning freed only later"),
         (job(FREE, FULL, HIP), None),
+        (job(FULL, HIP, keys="container: ubuntu:24.04"), None),
         (job("{uses: jlumbroso/free-disk-space@v1}", FULL, HIP), None),
         (job("./unseen.sh", FULL, HIP), None),
         (job("rm -rf build", f"{FULL}7.2.1", HIP), "warning"),

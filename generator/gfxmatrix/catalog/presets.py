@@ -115,13 +115,18 @@ class Preset:
         feature = self.features[name]
 
         def reached(bound: str) -> bool:
-            return bound != "" and revision >= self.parse_revision(bound)
+            return bound != "" and revision >= _parsed_bound(self, bound)
 
         if reached(feature.until):
             return False
         if feature.since and not reached(feature.since):
             return None if reached(feature.unsure_since) else False
         return None if feature.unknown or reached(feature.unsure_until) else True
+
+
+@cache
+def _parsed_bound(preset: Preset, bound: str) -> Revision:
+    return preset.parse_revision(bound)
 
 
 @cache

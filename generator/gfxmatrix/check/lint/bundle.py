@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
+from gfxmatrix.check.lint.words import spoken
 from gfxmatrix.model.text import HOLES, Text
 from gfxmatrix.model.trace import Command, Trace, Word
 
@@ -21,6 +22,8 @@ _INTERPRETERS = re.compile(r"python[0-9.]*|py|node|npm|npx|pnpm|yarn|go|cargo|cp
 _ROCM_FOLDER = re.compile(r"(?i)rocm|hip_?(?:path|root|dir|sdk|bin)|therock|sdk")
 _WHOLE = re.compile(r"(?:^|/)(?:rocm[\d.-]*|[\d.]+|lib|lib64|bin)(?:/\*?|/\.)?$|(?:^|/)\*(?:\.\*|\.dll|\.so\.?\*?)$")
 _LIBRARIES = re.compile(r"\*\.(?:dll|so\.?\*?)")
+_PATTERN = frozenset(f"*?[{HOLES}")
+_SUFFIX = re.compile(r"[_0-9]*(?:\.dll|\.so[.0-9]*)")
 _EXTRACTS = re.compile(r"-?x[a-z]*|e|--extract|-[a-z]*x[a-z]*f")
 
 
@@ -67,10 +70,12 @@ def _operands(command: Command) -> tuple[list[Word], Word | None]:
 
 
 def _is_library(name: str, library: str) -> bool:
-    if re.fullmatch(rf"(?:lib)?{library}[_0-9]*(?:\.dll|\.so[.0-9*]*)", name):
-        return True
+    if "dll" not in name and ".so" not in name and "*" not in name:
+        return False
+    if _PATTERN.isdisjoint(name):
+        return name.startswith((library, f"lib{library}")) and _SUFFIX.fullmatch(name.partition(library)[2]) is not None
     spellings = (f"{library}.dll", f"lib{library}.dll", f"lib{library}.so", f"lib{library}.so.1", f"{library}_7.dll")
-    pattern = re.sub(f"[{HOLES}]", "*", name)
+    pattern = re.sub(f"[{HOLES}]", "*", re.sub(r"(?<=\.so)\.[0-9].*", "*", name))
     return re.search("[a-z]{3}", re.sub(r"\.dll|\.so|^lib", "", name)) is not None and any(
         fnmatchcase(spelling, pattern) for spelling in spellings
     )
@@ -174,13 +179,13 @@ class Bundle:
         """The commands that delete files from a folder of kernels."""
         deleting = (c for c in self._commands if c.program in _REMOVERS or {"-delete", "rm"} & set(c.arguments))
         kernels = re.compile(r"(?i)rocblas|hipblaslt|tensile|gfx|\.hsaco")
-        return [c for c in deleting if kernels.search(f"{c.line.chars} {c.directory.chars}") or c.input is not None]
+        return [c for c in deleting if kernels.search(f"{spoken(c)} {c.directory.chars}") or c.input is not None]
 
     @cached_property
     def own_kernels(self) -> bool:
         """Whether the build fetches or makes a rocBLAS of its own, so that AMD's list does not hold."""
         fetching = re.compile(r"curl|wget|git|7z|tar|unzip|invoke-.*|iwr|expand-archive|add")
-        lines = [c.line.chars.lower() for c in self._commands if fetching.fullmatch(c.program) and not _packs(c)]
+        lines = [spoken(c).lower() for c in self._commands if fetching.fullmatch(c.program) and not _packs(c)]
         fetched = any(
             re.search(r"(?:rocblas|tensile|rocmlibs)(?![/\\]library|\.dll |\.so)", f"{line} ") for line in lines
         )

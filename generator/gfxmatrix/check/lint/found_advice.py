@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gfxmatrix.catalog.support import is_released
 from gfxmatrix.check.advice import Adviser
 from gfxmatrix.check.judge import Verdict
 from gfxmatrix.check.lint.found_setup import UnknownValueError
@@ -23,7 +24,8 @@ def _words(setup: Setup, change: Change) -> str:
     """Nothing for a change of route or packaging, which is no small edit by hand."""
     values, moved = change.values, change.moved
     if set(values) == {"rocm"}:
-        if setup.catalog.release(values["rocm"]).layout != setup.release.layout:
+        release = setup.catalog.release(values["rocm"])
+        if release.layout != setup.release.layout or not is_released(release, setup.windows):
             return ""
         return f"move {moved} to a build on ROCm {values['rocm']}" if moved else f"use ROCm {values['rocm']}"
     if source := values.get("rocwmma"):

@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from gfxmatrix.check.lint.case import WELL_FORMED, Case
 from gfxmatrix.check.lint.facts import about_sources
+from gfxmatrix.check.lint.words import spoken
 from gfxmatrix.model.build import Build, Package, Rocwmma, Variable
 from gfxmatrix.model.source import Located
 from gfxmatrix.model.text import UNSET, Text
@@ -138,13 +139,13 @@ def _overrides(case: Case) -> Iterator[Variable]:
 
 def _adds_packages(case: Case) -> bool:
     installs = (c for c in case.earlier if {"install", "--install"} & set(c.arguments) or "install" in c.program)
-    return case.hidden or any(re.search("blas|rocm|amdgpu", c.line.chars) or not c.line.known for c in installs)
+    return case.hidden or any(re.search("blas|rocm|amdgpu", spoken(c)) or not c.line.known for c in installs)
 
 
 def _toolset(case: Case) -> Located[str] | None:
     """An older MSVC that the job selects, or may."""
-    texts = [command.line for command in (*case.earlier, case.command)]
-    texts += [Text(f"{setting.name}=") + setting.value for setting in case.trace.settings]
+    texts = [Text.at(spoken(command), command.span) for command in (*case.earlier, case.command)]
+    texts += [Text.at(f"{setting.name}={setting.value.chars}", setting.span) for setting in case.trace.settings]
     for action in case.trace.actions:
         texts += [Text("version=") + text for name, text in action.inputs.items() if name == "toolset"]
         texts += [Text("-version ") + text for name, text in action.inputs.items() if name.startswith("vs")]

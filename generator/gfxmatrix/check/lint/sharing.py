@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from gfxmatrix.check.lint.case import Case
 from gfxmatrix.check.lint.found_setup import FoundSetup, UnknownValueError
+from gfxmatrix.check.lint.words import spoken
 from gfxmatrix.check.registry import matrix_rule_named
 from gfxmatrix.check.rule import Problem, Rule
 from gfxmatrix.model.evidence import UNCONFIRMED
@@ -44,8 +45,7 @@ def _has_no_rocm(case: Case, _: Problem) -> bool:
     if not case.trace.complete or case.command.image or any(a.name != "actions/checkout" for a in case.trace.actions):
         return False
     return not any(
-        re.search("install|://|\\.(?:exe|tar)", command.line.chars) or not command.line.known
-        for command in case.earlier
+        re.search("install|://|\\.(?:exe|tar)", spoken(command)) or not command.line.known for command in case.earlier
     )
 
 

@@ -92,4 +92,4 @@ class Source(ProjectFacts):
 
     def may_set(self, *names: str) -> bool:
         """Whether its own files may give one of these variables a value."""
-        return self.tree is not None and any(map(self.tree.sets, names))
+        return self.tree is not None and not self.tree.assigned.isdisjoint(names)

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import string
 from collections.abc import Callable
 from functools import cached_property
 
@@ -18,6 +19,8 @@ _OWN_FOLDER = re.compile(r"^\$\{(?:CMAKE_CURRENT_(?:SOURCE|LIST)|CMAKE_SOURCE|PR
 _LEAVES = re.compile(r"(?:^|/)(?:examples|tests?|tools|pocs|docs|bindings)(?:/|$)")
 _GGML_HOST = re.compile(r"(?i)ggml|llama|whisper|stable.diffusion")
 _FETCHED = re.compile(r"(?:FetchContent_Declare|ExternalProject_Add|CPMAddPackage)\s*\(\s*(?:NAME\s+)?(\S+)")
+_ASSIGNMENT = re.compile(r'set\s*\(\s*(\w+)\s+"?[^\s$")]')
+_PUNCTUATION = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
 _GGML_SWITCH = re.compile(r"GGML_HIP|(?:GGML|LLAMA|WHISPER)_HIPBLAS")
 
 
@@ -83,12 +86,17 @@ class Tree:
         is_ggml_itself = "GGML_NATIVE" in self.declared or "LLAMA_AVX2" in self.declared
         return is_ggml_itself or not any("$" in written for written in self._missing)
 
-    def mentions(self, name: str) -> bool:
-        return name in self.text and re.search(rf"\b{re.escape(name)}\b", self.text) is not None
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(self.text.translate(_PUNCTUATION).split())
 
-    def sets(self, name: str) -> bool:
-        """Whether the files give a variable a value of their own."""
-        return re.search(rf'(?:set|SET)\s*\(\s*{re.escape(name)}\s+"?[^\s$")]', self.text) is not None
+    def mentions(self, name: str) -> bool:
+        return name in self._words
+
+    @cached_property
+    def assigned(self) -> set[str]:
+        """The variables that the files give a value of their own."""
+        return set(_ASSIGNMENT.findall(self.text.replace("SET(", "set(")))
 
     def switch_span(self) -> Span | None:
         """Where the option that turns HIP on is declared."""

@@ -10,7 +10,7 @@ from gfxmatrix.model.finding import Label, Severity
 from gfxmatrix.resolve.setup import Setup
 
 
-@rule("rocwmma-moving", Severity.WARNING, yields_to=("rocwmma-option",))
+@rule("rocwmma-moving", Severity.WARNING)
 def rocwmma_moving(setup: Setup) -> Iterator[Problem]:
     """rocWMMA comes from a branch, so the same commit of your project builds differently from day to day.
 

@@ -6,7 +6,7 @@ from gfxmatrix.model.spelling import listed
 from gfxmatrix.resolve.setup import Setup
 
 
-@rule("rocwmma-unused", Severity.WARNING, yields_to=("rocwmma-option", "unknown-target"))
+@rule("rocwmma-unused", Severity.WARNING, yields_to=("unknown-target",))
 def rocwmma_unused(setup: Setup) -> Iterator[Problem]:
     """rocWMMA is enabled, but ggml uses it on none of these targets.
 

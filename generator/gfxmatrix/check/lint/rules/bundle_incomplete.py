@@ -5,6 +5,7 @@ from gfxmatrix.catalog.data_files import citation
 from gfxmatrix.check.lint.bundle import Copy
 from gfxmatrix.check.lint.case import Case, lint_rule
 from gfxmatrix.check.lint.facts import about_shipping, evidence, spans
+from gfxmatrix.check.lint.words import spoken
 from gfxmatrix.check.rule import Problem
 from gfxmatrix.model.finding import Severity
 from gfxmatrix.model.text import Text
@@ -69,7 +70,7 @@ def _is_rooted(case: Case) -> bool:
     """Whether the binaries keep the build machine's library paths."""
     trace, tree = case.trace, case.source.tree
     texts = [
-        *(c.line.chars for c in trace.commands),
+        *(spoken(c) for c in trace.commands),
         *(w.content.chars for w in trace.writes),
         tree.text if tree else "",
     ]

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from gfxmatrix.check.lint.case import Case, lint_rule
 from gfxmatrix.check.lint.facts import about_shipping, names_in
+from gfxmatrix.check.lint.words import spoken
 from gfxmatrix.check.rule import Problem
 from gfxmatrix.model.finding import Severity
 from gfxmatrix.model.text import Text
@@ -53,7 +54,8 @@ def disk_space(case: Case) -> Iterator[Problem]:
             severity=Severity.NOTE if image[1] == "complete" else None,
         )
         return
-    for text, when in _installs(case):
+    # A step inside a container cannot reach the runner's own files.
+    for text, when in () if job.image else _installs(case):
         when = case.started[1] if case.started and case.trace is not job else when
         freed = [order for order in _clean_ups(case) if order <= when.order]
         if not freed:
@@ -78,7 +80,7 @@ def _installs(case: Case) -> Iterator[tuple[Text, When]]:
             words = (word.text for word in command.words if re.sub(r"[0-9.=].*", "", word.text.chars) in packages)
             yield from ((text, command.when) for text in words)
         elif command.program == "amdgpu-install" and re.search(
-            r"usecase=\S*(?:rocm|hiplibsdk)(?!dev)", command.line.chars
+            r"usecase=\S*(?:rocm|hiplibsdk)(?!dev)", spoken(command)
         ):
             yield command.words[0].text, command.when
     install = case.build.install

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from gfxmatrix.check.lint.case import Case, lint_rule
 from gfxmatrix.check.lint.facts import evidence
+from gfxmatrix.check.lint.words import spoken
 from gfxmatrix.check.rule import Problem
 from gfxmatrix.model.finding import Label, Severity
 from gfxmatrix.model.text import HOLES
@@ -53,7 +54,7 @@ def installer_hang(case: Case) -> Iterator[Problem]:
                     "amdgpu-install asks before it installs, and nobody answers", at, cite=cite, help="add -y"
                 )
         elif _starts_installer(case, command):
-            line = command.line.chars.lower()
+            line = spoken(command).lower()
             if not re.search(rf"(?:^|[ ,])[-/]install\b|-argumentlist [{HOLES}]| [{HOLES}]+(?: |$)", line):
                 if is_unattended:
                     yield Problem("without `-install` the installer opens a window", at, cite=cite, help="add -install")
@@ -68,9 +69,7 @@ def installer_hang(case: Case) -> Iterator[Problem]:
 def _starts_installer(case: Case, command: Command) -> bool:
     words = command.words[1:] if command.program in ("start-process", "start", "saps") else command.words[:1]
     programs = [word.text.chars for word in words if word.text.chars.lower().endswith(".exe")]
-    downloads = [
-        " ".join(c.arguments) for c in case.earlier if "AMD-Software" in c.line.chars and "://" in c.line.chars
-    ]
+    downloads = [" ".join(c.arguments) for c in case.earlier if "AMD-Software" in spoken(c) and "://" in spoken(c)]
     for program in programs[:1]:
         name = re.split(r"[/\\]", program)[-1]
         is_named = _INSTALLER.search(name) and re.search("(?i)software|install|setup|sdk.exe", name)
@@ -85,4 +84,4 @@ def _waits_forever(case: Case, start: Command) -> bool:
     wait = next((c for c in after if c.program in (".waitforexit", "wait-process")), None)
     if wait is None:
         return False
-    return not wait.arguments if wait.program == ".waitforexit" else "-timeout" not in wait.line.chars.lower()
+    return not wait.arguments if wait.program == ".waitforexit" else "-timeout" not in spoken(wait).lower()

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from gfxmatrix.check.lint.case import TARGET_VARIABLES, Case, error_if, lint_rule
 from gfxmatrix.check.lint.facts import about_sources, evidence
+from gfxmatrix.check.lint.words import spoken
 from gfxmatrix.check.rule import Problem
 from gfxmatrix.model.finding import Label, Severity
 from gfxmatrix.model.found_build import TargetList
@@ -72,12 +73,12 @@ def _has_none(case: Case) -> bool:
     if not source.ggml and source.tree and "gfx" in source.tree.text:
         return False
     # CMake's cache keeps what an earlier command gave.
-    return not any(c.program == "cmake" and re.search("TARGETS|HIP_ARCH", c.line.chars) for c in _same_folder(case))
+    return not any(c.program == "cmake" and re.search("TARGETS|HIP_ARCH", spoken(c)) for c in _same_folder(case))
 
 
 def _same_folder(case: Case) -> Iterator[Command]:
     def place(command: Command) -> tuple[str, list[str]]:
-        return command.directory.chars, re.findall(r"-B ?(\S+)", command.line.chars)
+        return command.directory.chars, re.findall(r"-B ?(\S+)", spoken(command))
 
     return (command for command in case.earlier if place(command) == place(case.command))
 

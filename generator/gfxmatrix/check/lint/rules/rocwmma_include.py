@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from gfxmatrix.check.lint.case import Case, error_if, lint_rule
 from gfxmatrix.check.lint.facts import evidence
 from gfxmatrix.check.lint.repair import replacing
+from gfxmatrix.check.lint.words import spoken
 from gfxmatrix.check.rule import Problem
 from gfxmatrix.model.finding import Fix, Label, Severity
 from gfxmatrix.model.found_build import FoundRocwmma
@@ -56,7 +57,7 @@ def rocwmma_include(case: Case) -> Iterator[Problem]:
 
 
 def _moves_headers(command: Command) -> bool:
-    line = command.line.chars.lower()
+    line = spoken(command).lower()
     installs = command.program in ("dpkg", "apt", "apt-get", "tar", "dpkg-deb") and re.search(
         r"\.deb|-c /|--strip", line
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from gfxmatrix.check.lint.bundle import Copy
 from gfxmatrix.check.lint.case import Case, lint_rule
 from gfxmatrix.check.lint.facts import evidence
+from gfxmatrix.check.lint.words import spoken
 from gfxmatrix.check.rule import Problem
 from gfxmatrix.model.finding import Severity
 from gfxmatrix.model.spelling import listed
@@ -48,6 +49,4 @@ def unpruned_kernels(case: Case) -> Iterator[Problem]:
 
 
 def _is_filtered(copy: Copy) -> bool:
-    return (
-        copy.command is not None and re.search(r"(?i)gfx|clude\b.*\*|-filter|/xf", copy.command.line.chars) is not None
-    )
+    return copy.command is not None and re.search(r"(?i)gfx|clude\b.*\*|-filter|/xf", spoken(copy.command)) is not None

@@ -65,3 +65,13 @@ def test_a_malformed_matrix_does_not_hide_hand_written_faults_from_any_folder(pr
         ("yaml-syntax", f"project/{MATRIX}"),
         ("target-spelling", "project/a.sh"),
     ]
+
+
+@pytest.mark.parametrize("name", ["gfxmatrix.lock", "gfxmatrix.yaml", "gfxmatrix-lint.yaml"])
+def test_no_link_gets_a_file_from_outside_quoted(project, tmp_path, name):
+    (tmp_path / "outside").write_text("private: [")
+    link = project.build().root / ".github" / name
+    link.unlink(missing_ok=True)
+    link.symlink_to(tmp_path / "outside")
+
+    assert "private" not in project.run("lint").output

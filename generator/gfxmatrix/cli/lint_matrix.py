@@ -6,8 +6,11 @@ from typing import NamedTuple
 from gfxmatrix.catalog.catalog import Catalog
 from gfxmatrix.cli.findings_output import fails
 from gfxmatrix.cli.generation import reviewed_changes
-from gfxmatrix.cli.matrix_input import check_content, read_input, read_lock_beside
+from gfxmatrix.cli.matrix_input import check_content
 from gfxmatrix.model.finding import Finding
+from gfxmatrix.model.lock import LOCK_FILE
+from gfxmatrix.read_ci.files import Files
+from gfxmatrix.read_matrix.load import MAX_BYTES
 from gfxmatrix.write.header import digest, unstamped
 
 
@@ -23,10 +26,12 @@ class MatrixCheck(NamedTuple):
         return not is_edited or finding.rule in self.waived or any(f.rule == finding.rule for f in self.findings)
 
 
-def check_matrix(root: Path, path: str) -> MatrixCheck:
+def check_matrix(root: Path, path: str, files: Files) -> MatrixCheck:
     """The findings' paths start at the root."""
     place = root / path
-    _, resolved, findings = check_content(Path(path), read_input(place), root, read_lock_beside(place))
+    # Through `files`, so that no link makes us quote a file from outside the project.
+    content, lock = (files.read(name, MAX_BYTES + 1) for name in (path, Path(path).with_name(LOCK_FILE).as_posix()))
+    _, resolved, findings = check_content(Path(path), content or b"", root, lock)
     if resolved is None:
         return MatrixCheck(findings, None, frozenset())
     if not fails(findings, strict=False):

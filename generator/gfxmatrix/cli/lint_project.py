@@ -87,7 +87,7 @@ class ProjectLint:
         if self._choices.matrix and path not in self.matrices:
             from gfxmatrix.cli.lint_matrix import check_matrix
 
-            self.matrices[path] = check_matrix(self.request.root, path)
+            self.matrices[path] = check_matrix(self.request.root, path, self.files)
         return self.matrices.get(path)
 
     def _owners(self, marked: list[SourceFile]) -> "dict[str, MatrixCheck]":

@@ -18,7 +18,9 @@ _HIP_NAME = re.compile(r"(?i)(?:^|[;, /])(?:hip|hipblas|rocm)(?:$|[;, ])")
 _OTHER_BACKEND = re.compile(r"\w*_(?:CUDA|CUBLAS|VULKAN|METAL|SYCL|MUSA|OPENCL)")
 # ROCm's own libraries, which a job may build before its project.
 _LIBRARY = re.compile(r"(?i)rocwmma|rocm-libraries|rocblas|hipblaslt|rccl")
-_NOT_CONFIGURING = ("--build", "--install", "-E", "-P", "--version", "--help", "--list-presets")
+# CMake takes these for its mode only when they come first.
+_MODES = frozenset({"--build", "--install", "-E"})
+_NOT_CONFIGURING = frozenset({"-P", "--version", "--help", "--list-presets"})
 _NOT_BUILDING = re.compile(r"(?:dist)?clean|(?:un)?install|--version|help|prepare|deps|proto|get|download|lint|format")
 _ONLY_FOR_HIP = ("CMAKE_HIP_COMPILER", "CMAKE_HIP_ARCHITECTURES", "AMDGPU_TARGETS", "HIP_PLATFORM")
 _DRIVER_FLAG = re.compile(r"--(?:(?:use|with|enable)[-_])?(?:hip|rocm)|--config=rocm")
@@ -124,7 +126,7 @@ def _configure(command: Command) -> Configure | None:
     arguments = command.arguments
     system: BuildSystem
     if program in ("cmake", "cmake3") or (not Text(program).known and any(a[:2] in ("-B", "-S") for a in arguments)):
-        if any(word in _NOT_CONFIGURING for word in arguments):
+        if _MODES & {*arguments[:1]} or _NOT_CONFIGURING & {*arguments}:
             return None
         system, options = "cmake", cmake_options(command)
         switch = _switch(options, by_targets=True) or _unread_preset(command)

@@ -190,3 +190,18 @@ def test_an_older_toolset_is_carried_over(project):
     text, _ = imported(project.matrix({"windows": built}).generate(), RELEASE)
 
     assert ('toolset: "14.44"' in text, "allow:" in text) == (True, False)
+
+
+def test_the_imported_matrix_generates_beside_the_originals(project):
+    project.build().generate()
+    for path in (RELEASE, ".devops/rocm.Dockerfile"):
+        project.write(path, project.read(path).partition("\n")[2])
+    (project.root / MATRIX).unlink()
+    originals = {path: project.read(path) for path in (RELEASE, ".devops/rocm.Dockerfile")}
+
+    result = project.run("import", *originals)
+    project.write(MATRIX, result.stdout).generate()
+
+    assert "uses: ./.github/workflows/rocm-release.yml" in result.stderr
+    assert {path: project.read(path) for path in originals} == originals
+    assert {".github/workflows/rocm-release.yml", ".devops/generated/rocm.Dockerfile"} <= project.snapshot().keys()

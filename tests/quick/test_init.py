@@ -98,3 +98,12 @@ def test_the_preset_and_version_come_from_the_checkout_whose_options_outrank_its
 
     assert f"preset: whisper.cpp\n  {version}" in project.read(MATRIX)
     assert "repository" not in project.read(MATRIX)
+
+
+def test_the_files_of_another_matrix_are_taken(project):
+    project.build().write("other.yaml", project.read(MATRIX))
+    (project.root / MATRIX).unlink()
+    project.generate("other.yaml")
+
+    assert project.run("init", "--preset", "llama.cpp").exit_code == 0
+    assert project.run("generate", "--check", "other.yaml").exit_code == 0

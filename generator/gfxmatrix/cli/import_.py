@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import click
 
@@ -12,6 +13,7 @@ from gfxmatrix.check.lint.case import Case
 from gfxmatrix.check.lint.found_setup import setups
 from gfxmatrix.check.lint.sources import Sources
 from gfxmatrix.check.validate import validate
+from gfxmatrix.cli.free_paths import free_workflows, is_taken, job_to_paste
 from gfxmatrix.cli.import_head import presets_of, project_head
 from gfxmatrix.cli.lint_inputs import requests_for
 from gfxmatrix.cli.lint_options import paths_argument, preset_option, version_option
@@ -19,7 +21,7 @@ from gfxmatrix.cli.lint_project import Choices, ProjectLint
 from gfxmatrix.cli.main import CannotRun
 from gfxmatrix.cli.matrix_input import DEFAULT_MATRIX, Checked, require_valid
 from gfxmatrix.importing.document import comment, matrix_text
-from gfxmatrix.importing.draft import Entry, Head
+from gfxmatrix.importing.draft import Entry, Head, Value
 from gfxmatrix.importing.essentials import first_draft
 from gfxmatrix.importing.merge import merged
 from gfxmatrix.importing.settle import NotImportableError, settle
@@ -75,7 +77,7 @@ def command(paths: tuple[str, ...], project_version: str | None, preset: str | N
             entries.append(entry)
     if not entries:
         raise CannotRun("\n  ".join(["no matrix can describe these builds", *map(printable, left_out)]))
-    _echo_matrix(head, merged(entries), list(dict.fromkeys(left_out)), faults)
+    _echo_matrix(head, merged(entries), list(dict.fromkeys(left_out)), faults, request.root)
 
 
 def _entry(case: Case, origin: str, head: Head) -> Entry | str:
@@ -102,12 +104,22 @@ def _check(head: Head, entry: Entry) -> tuple[Setup | None, Sequence[Finding]]:
     return resolved.builds[0].setup if resolved and resolved.builds else None, findings
 
 
-def _echo_matrix(head: Head, entries: list[Entry], left_out: list[str], faults: list[Finding]) -> None:
+def _free_places(resolved: Resolved, root: Path) -> dict[str, Value]:
+    """The settings that let `generate` write beside the original files."""
+    sections = free_workflows(root, {output for planned in resolved.builds for output in planned.setup.outputs})
+    if any(is_taken(root, planned.names.dockerfile) for planned in resolved.builds_in("docker")):
+        sections["docker"] = {"directory": ".devops/generated"}
+    return {name: {key: str(value) for key, value in keys.items()} for name, keys in sections.items()}
+
+
+def _echo_matrix(head: Head, entries: list[Entry], left_out: list[str], faults: list[Finding], root: Path) -> None:
     preamble = comment(_INTRODUCTION)
     described = [f"{place(f.at.span)}: {f.severity}[{f.rule}]: {f.message}" for f in faults]
     for title, items in (("Builds that are left out:", left_out), ("What `lint` finds in the original:", described)):
         preamble += ["#", *comment(title), *(line for item in items for line in comment(f"- {item}"))] if items else []
     text = matrix_text(head, entries, preamble)
+    if (planned := _validated(text)[0]) and (places := _free_places(planned, root)):
+        text = matrix_text(head, entries, preamble, places)
     click.echo(text, nl=False)
     resolved = require_valid(Checked(DEFAULT_MATRIX, *_validated(text)), False, "correct the printed matrix by hand")
     counts = (
@@ -120,3 +132,4 @@ def _echo_matrix(head: Head, entries: list[Entry], left_out: list[str], faults: 
         *(counted(n, noun) + what for n, noun, what in counts if n),
     ]
     click.echo("; ".join(summary), err=True)
+    click.echo(job_to_paste(resolved.plan.release), err=True, nl=False)

@@ -7,13 +7,13 @@ import click
 
 from gfxmatrix.catalog.presets import load_preset, preset_names
 from gfxmatrix.cli.checkout import detect_preset
+from gfxmatrix.cli.free_paths import job_to_paste
 from gfxmatrix.cli.generation import apply, echo_summary, needed_changes
 from gfxmatrix.cli.main import CannotRun
 from gfxmatrix.cli.matrix_input import DEFAULT_MATRIX, require_valid
 from gfxmatrix.cli.starter import Starter
 from gfxmatrix.model.build import OUTPUTS
 from gfxmatrix.render.dockerfiles import commands
-from gfxmatrix.render.templates import render
 from gfxmatrix.report.changes import refusal
 from gfxmatrix.resolve.resolved import Resolved
 from gfxmatrix.write.changes import Change
@@ -65,12 +65,7 @@ def command(preset: str | None, gpus: tuple[str, ...], only: tuple[str, ...]) ->
 
 
 def _next_steps(resolved: Resolved) -> str:
-    release, images = resolved.plan.release, resolved.builds_in("docker")
-    text = ""
-    if release.reusable:
-        text += "\nYour release workflow is untouched. Paste this into it:\n\n" + render(
-            "caller.yml", path=f"./{release.path.value}", archive=release.archive
-        )
+    text, images = job_to_paste(resolved.plan.release), resolved.builds_in("docker")
     if images:
         text += "\nTo build and run the image:\n\n" + "".join(f"  {line}\n" for line in commands(images[0]))
     return f"{text}\nEdit {DEFAULT_MATRIX.as_posix()}, then run `gfxmatrix generate`."

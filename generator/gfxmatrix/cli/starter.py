@@ -1,7 +1,6 @@
 """Chooses what goes into a new matrix."""
 
 import json
-import os
 import re
 from collections.abc import Sequence
 from importlib import metadata
@@ -12,16 +11,15 @@ from gfxmatrix import __version__
 from gfxmatrix.catalog.catalog import Catalog
 from gfxmatrix.catalog.presets import Preset
 from gfxmatrix.cli.checkout import detect_version
+from gfxmatrix.cli.free_paths import WORKFLOWS, free_or_default, free_workflows
 from gfxmatrix.cli.matrix_input import DEFAULT_MATRIX, Checked, check_content
 from gfxmatrix.model.finding import Severity, has_errors
 from gfxmatrix.model.plan import SCHEMA_FILE
 from gfxmatrix.read_matrix.schema import matrix_schema
 from gfxmatrix.render.templates import render
-from gfxmatrix.write.header import unstamped
 
 _DEFAULT_TARGETS = ("gfx1030", "gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201")
 _OLD_TARGETS = ("gfx1030", "gfx1100")
-_WORKFLOWS = ".github/workflows"
 
 
 class StarterBuild(NamedTuple):
@@ -51,14 +49,16 @@ class Starter:
             "repository": "" if has_source else preset.repository,
             "tool_source": self.tool_source,
             "tool_version": __version__,
-            "sections": _free_workflows(only) | (_tool_workflows(only) if self.tool_source else {}),
-            "helper": _free_or_default(".gfxmatrix", "/__main__.py"),
+            "sections": free_workflows(here, only) | (_tool_workflows(only) if self.tool_source else {}),
+            "helper": free_or_default(Path(), ".gfxmatrix", "/__main__.py"),
             "only": only,
         }
 
     def matrix(self) -> tuple[str, Checked]:
         """A valid matrix if there is one, and otherwise the newest ROCm's, with its errors."""
-        dockerfile = _free_or_default(".devops/rocm.Dockerfile") if not self._only or "docker" in self._only else ""
+        dockerfile = (
+            free_or_default(Path(), ".devops/rocm.Dockerfile") if not self._only or "docker" in self._only else ""
+        )
         linux, works = self._best("linux", ("ubuntu-24.04", "ubuntu-22.04"))
         builds = [linux._replace(dockerfile=dockerfile)]
         if works and set(self._only) != {"docker"}:
@@ -92,40 +92,10 @@ class Starter:
         return build, not broken
 
 
-def _is_taken(path: str) -> bool:
-    """By anything but an earlier run of ours."""
-    if not Path(path).is_file():
-        return os.path.lexists(path)
-    return unstamped(Path(path).read_text(encoding="utf-8-sig", errors="replace"))[0] is None
-
-
-def _free_or_default(path: str, inside: str = "") -> str:
-    """Nothing when the default is free."""
-    if not _is_taken(path + inside):
-        return ""
-    stem, suffix = os.path.splitext(path)  # noqa: PTH122
-    names = (f"{stem}-{'generated' if number == 1 else number}{suffix}" for number in range(1, 1000))
-    return next(name for name in names if not _is_taken(name + inside))
-
-
-def _free_workflows(only: Sequence[str]) -> dict[str, dict[str, str | bool]]:
-    sections: dict[str, dict[str, str | bool]] = {}
-    theirs = [path for suffix in ("yml", "yaml") if _is_taken(path := f"{_WORKFLOWS}/release.{suffix}")]
-    if (not only or "release" in only) and theirs:
-        path = f"{_WORKFLOWS}/rocm-release.yml"
-        sections["release"] = {"mode": "reusable", "path": _free_or_default(path) or path}
-        # Such a workflow would publish our artifacts' zip files in place of the assets within them.
-        if any(Path(path).is_file() and b"skip-decompress: true" in Path(path).read_bytes() for path in theirs):
-            sections["release"]["archive"] = False
-    if (not only or "ci" in only) and (path := _free_or_default(f"{_WORKFLOWS}/rocm-ci.yml")):
-        sections["ci"] = {"path": path}
-    return sections
-
-
 def _tool_workflows(only: Sequence[str]) -> dict[str, dict[str, str | bool]]:
     if only:
         return {name: {"enabled": False} for name in ("lint", "bump")}
-    paths = {name: _free_or_default(f"{_WORKFLOWS}/rocm-{name}.yml") for name in ("lint", "bump")}
+    paths = {name: free_or_default(Path(), f"{WORKFLOWS}/rocm-{name}.yml") for name in ("lint", "bump")}
     return {name: {"path": path} for name, path in paths.items() if path}
 
 

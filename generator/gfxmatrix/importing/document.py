@@ -12,6 +12,10 @@ from gfxmatrix.report.text import printable
 
 _ORDER = ("os", "rocm", "via", "rocwmma", "targets", "in", "ci_targets", "runner", "image", "toolset", "cpu", "package")
 _WIDTH = 116
+_PLACES = (
+    "The default paths hold the project's own files, so these lie beside them. To replace"
+    " the originals, delete them and these settings."
+)
 
 
 def comment(text: str, indent: str = "") -> list[str]:
@@ -27,11 +31,15 @@ def _plain(text: str) -> str:
     return re.sub("[\ufeff\ufffe\uffff]", "\ufffd", printable(text)).replace("${{", "$ {{")
 
 
-def matrix_text(head: Head, entries: Sequence[Entry], preamble: Sequence[str] = ()) -> str:
+def matrix_text(
+    head: Head, entries: Sequence[Entry], preamble: Sequence[str] = (), places: Mapping[str, Value] | None = None
+) -> str:
     keys = [_keys(entry) for entry in entries]
     # A stand-in stays where its remark is, and a waiver with the build that needs it.
     defaults = take_shared(keys, {"allow", *(key for entry in entries for key in entry.stand_ins)})
     lines = [*preamble, "schema: 1", "project:", *_mapping(head.settings, "  ", head.remarks)]
+    if places:
+        lines += ["", *comment(_PLACES), *_mapping(places, "", {})]
     if defaults:
         lines += ["", "defaults:", *_mapping(defaults, "  ", {})]
     lines += ["", "builds:"]

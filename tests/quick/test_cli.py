@@ -7,7 +7,7 @@ import pytest
 
 from gfxmatrix import __version__
 from gfxmatrix.cli.main import COMMANDS
-from tests.project import LINUX, MATRIX, WINDOWS
+from tests.project import LINUX, MATRIX, WINDOWS, Project
 
 PROGRAM = [sys.executable, "-m", "gfxmatrix"]
 BAD = """\
@@ -130,3 +130,27 @@ def test_validate_does_not_import_the_template_engine(project):
 
     assert "yaml" in imports
     assert "jinja2" not in imports
+
+
+@pytest.mark.parametrize("utf8_mode", ["", "0"])
+def test_a_c_locale_and_non_ascii_paths_give_the_same_result(tmp_path, utf8_mode):
+    def results(name, **locale):
+        project = Project(tmp_path / name / "pröject 中")
+        project.matrix({"linux": LINUX}, docker={"directory": "dök"})
+        project.write("bü/é.sh", "cmake -DGGML_HIP=ON -DGPU_TARGETS=gfx1100;gfx1101  # für\n")
+        commands = (["generate"], ["bump", "--offline"], ["lint", "--format", "json"], ["lint", "--fix", "bü"])
+        runs = [
+            subprocess.run(
+                [sys.executable, "-m", "gfxmatrix", *words],
+                cwd=project.root,
+                env=os.environ | locale,
+                capture_output=True,
+            )
+            for words in commands
+        ]
+        return [(run.returncode, run.stdout, run.stderr) for run in runs], project.snapshot()
+
+    usual = results("usual", PYTHONUTF8="1")
+
+    assert results("c", LC_ALL="C", PYTHONUTF8=utf8_mode) == usual
+    assert [status for status, _, _ in usual[0]] == [0, 0, 1, 0]

@@ -68,6 +68,9 @@ def cli(context: click.Context, directory: str | None) -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":
+        # Paths in a matrix are UTF-8, and only a new interpreter can be told so. -P keeps the project off sys.path.
+        os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "gfxmatrix", *sys.argv[1:]])
     # A run is short and makes little garbage, and looking for it as often as Python does costs a tenth of the time.
     gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):

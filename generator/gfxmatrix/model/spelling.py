@@ -8,8 +8,9 @@ def nearest(word: str, choices: Iterable[str]) -> str:
     from difflib import get_close_matches  # Only mistakes pay for this import.
 
     by_lowered = {choice.lower(): choice for choice in choices}
-    matches = get_close_matches(word.lower()[:100], by_lowered, n=1)
-    return by_lowered[matches[0]] if matches else ""
+    matches = get_close_matches(word.lower()[:100], by_lowered, n=8)
+    # Swapped characters are the likeliest slip, and difflib ranks them no higher than a wrong one.
+    return by_lowered[max(matches, key=lambda match: sorted(match) == sorted(word.lower()))] if matches else ""
 
 
 def listed(items: Iterable[object], conjunction: str = "or") -> str:

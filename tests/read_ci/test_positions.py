@@ -44,6 +44,12 @@ def test_the_source_folder(commands, folder):
     assert build.folder == WORKSPACE + folder
 
 
+def test_a_fault_at_the_very_end_is_on_the_last_line():
+    (fault,) = read({WORKFLOW: "jobs:\n  hip: [a"}).unreadable
+
+    assert (fault.span.line, fault.span.column) == (2, 10)
+
+
 def test_targets_that_a_semicolon_cuts_off_are_kept_apart():
     (build,) = read({"a.sh": "cmake -DGGML_HIP=ON -DGPU_TARGETS=gfx900;gfx906;gfx908\n"}).builds
 

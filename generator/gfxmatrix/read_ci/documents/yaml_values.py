@@ -24,7 +24,10 @@ def load_yaml(file: SourceFile) -> Node:
         return parse_yaml(file, faults)
     except UnreadableError:
         last = faults.findings[-1]
-        raise (LimitError if last.rule == "input-limit" else UnreadableFileError)(last.message, last.at.span) from None
+        span = last.at.span
+        if span.line > len(file.lines):  # The parser ends the last line itself, if the file does not.
+            span = Span(file, len(file.lines), len(file.lines[-1]) + 1, len(file.lines[-1]) + 1)
+        raise (LimitError if last.rule == "input-limit" else UnreadableFileError)(last.message, span) from None
 
 
 def below(node: Node, *keys: str) -> Node:

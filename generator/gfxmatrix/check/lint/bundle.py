@@ -20,7 +20,7 @@ _WALKERS = re.compile(
 )
 _INTERPRETERS = re.compile(r"python[0-9.]*|py|node|npm|npx|pnpm|yarn|go|cargo|cpack|iscc|makensis|just|task|uv")
 _ROCM_FOLDER = re.compile(r"(?i)rocm|hip_?(?:path|root|dir|sdk|bin)|therock|sdk")
-_WHOLE = re.compile(r"(?:^|/)(?:rocm[\d.-]*|[\d.]+|lib|lib64|bin)(?:/\*?|/\.)?$|(?:^|/)\*(?:\.\*|\.dll|\.so\.?\*?)$")
+_WHOLE = re.compile(r"(?:^|/)(?:rocm[\d.-]*|\d+\.\d+|lib|lib64|bin)(?:/\*?|/\.)?$|(?:^|/)\*(?:\.\*|\.dll|\.so\.?\*?)$")
 _LIBRARIES = re.compile(r"\*\.(?:dll|so\.?\*?)")
 _PATTERN = frozenset(f"*?[{HOLES}")
 _SUFFIX = re.compile(r"[_0-9]*(?:\.dll|\.so[.0-9]*)")
@@ -51,7 +51,9 @@ def _normal(text: Text) -> str:
 
 
 def _packs(command: Command) -> bool:
-    return command.program in _PACKERS and not any(map(_EXTRACTS.fullmatch, command.arguments[:1]))
+    modes = (*command.arguments[:1], *(word for word in command.arguments if word.startswith(("-x", "--extract"))))
+    extracts = command.program in ("tar", "7z", "7za") and any(map(_EXTRACTS.fullmatch, modes))
+    return command.program in _PACKERS and not extracts
 
 
 def _operands(command: Command) -> tuple[list[Word], Word | None]:
@@ -105,7 +107,8 @@ class Bundle:
                 or (command.program == "find" and "cp" in command.arguments)
             ):
                 words, destination = _operands(command)
-                for word in words:
+                # `find` copies what it is asked for by name, and not the folder that it searches.
+                for word in words[command.program == "find" and "-name" in command.arguments :]:
                     yield Copy(_normal(word.text), word.text, command, _normal(destination.text) if destination else "")
         for action in (action for trace in self._traces for action in trace.actions if "upload" in action.name):
             for line in action.inputs.get("path", Text("")).split("\n"):
@@ -130,7 +133,8 @@ class Bundle:
             return True
         if any(trace.gaps for trace in self._traces[1:]):
             return True
-        for command in (c for c in self._commands if c.when.order > order or c not in self._traces[0].commands):
+        own = [c for c in self._traces[0].commands if c.when.order > order and not c.when.excludes(self._build.when)]
+        for command in (*own, *(command for trace in self._traces[1:] for command in trace.commands)):
             arguments = command.arguments
             installs = command.program in ("cmake", "make", "ninja") and {"install", "--install"} & set(arguments)
             runs_code = _INTERPRETERS.fullmatch(command.program) and not {"pip", "--version"} & set(arguments)

@@ -90,7 +90,9 @@ class Case:
     @cached_property
     def hidden(self) -> bool:
         """Whether a script or program that is out of view runs before the build, and could have changed anything."""
-        return any(gap.kind != "action" and gap.when.order <= self.command.when.order for gap in self.trace.gaps)
+        probes = {command.when.order + 1 for command in self.earlier if command.arguments == ["--version"]}
+        gaps = (gap for gap in self.trace.gaps if gap.kind != "action" and gap.when.order not in probes)
+        return any(gap.when.order <= self.command.when.order for gap in gaps)
 
     @cached_property
     def earlier(self) -> list[Command]:

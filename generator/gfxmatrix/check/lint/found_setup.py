@@ -28,8 +28,8 @@ class FoundSetup(Setup):
     def __init__(self, build: Build, case: Case) -> None:
         super().__init__(build, case.source)
         self.case, found = case, case.build
-        self.build_system = "make" if found.build_system == "make" else "cmake"
-        self.variables = build.cmake
+        # make's variables are among CMake's options, which spares them the escaping that a recipe needs.
+        self.build_system, self.variables = "cmake", build.cmake
         self.rocm_known = found.rocm is not None
         if found.rocm is None:
             del self.rocm, self.release, self.classic
@@ -51,7 +51,7 @@ class FoundSetup(Setup):
 
     @cached_property
     def situation(self) -> frozenset[str]:
-        return frozenset(filter(None, (self.case.build.os, self.build_system)))
+        return frozenset(filter(None, [self.case.build.os]))
 
     @cached_property
     def covered(self) -> list[str]:

@@ -37,7 +37,8 @@ def download_address(case: Case) -> Iterator[Problem]:
     texts = [word.text for command in commands for word in command.words[1:]]
     texts += [write.content for write in case.trace.writes if not write.when.excludes(case.command.when)]
     retired, installers = names_in(about_shipping("retired_hosts")), about_shipping("installers")
-    for text in (text for text in texts if "://" in text.chars):
+    texts = [text for text in texts if "://" in text.chars]
+    for text in texts:
         if apt := _APT.search(text.chars):
             yield from _in_repository(case, text, apt)
         if (named := _INSTALLER.search(text.chars)) and named[2] not in installers.get(named[1], [named[2]]):
@@ -45,7 +46,8 @@ def download_address(case: Case) -> Iterator[Problem]:
             message = f"the {named[1]} installer was seen only as {seen}, and not as {named[2]}"
             at = case.label(text.group(named, 2))
             yield Problem(message, at, cite=citation(installers["cite"]), help=f"write {seen}")
-        for host in (host for host in retired.names if host in text.chars):
+    for host in retired.names:
+        for text in [text for text in texts if host in text.chars][:1]:
             start = text.chars.index(host)
             help = "take a release from repo.amd.com, or a nightly from the place that TheRock's RELEASES.md names"
             at = case.label(text.cut(start, start + len(host)))

@@ -38,7 +38,9 @@ def empty_targets(case: Case) -> Iterator[Problem]:
     define = case.options.get(given.variable.chars)
     if given.variable.chars not in TARGET_VARIABLES and not (define and define.origin == "command"):
         return
-    span = case.span(given.variable)
+    # A variable of the environment has only its value's place, which is no place at all.
+    settings = (setting.span for setting in reversed(case.trace.settings) if setting.name == given.variable.chars)
+    span = case.span(given.variable) if given.variable.span.text else next(settings, case.command.span)
     is_fault, help = _cause(case, define.word.written.chars if define else "", span)
     is_read = given.variable.chars in TARGET_VARIABLES and not case.source.may_set(*TARGET_VARIABLES)
     yield Problem(

@@ -69,6 +69,8 @@ def installer_hang(case: Case) -> Iterator[Problem]:
 def _starts_installer(case: Case, command: Command) -> bool:
     words = command.words[1:] if command.program in ("start-process", "start", "saps") else command.words[:1]
     programs = [word.text.chars for word in words if word.text.chars.lower().endswith(".exe")]
+    if not programs and command.program != "start-process":
+        return False
     downloads = [" ".join(c.arguments) for c in case.earlier if "AMD-Software" in spoken(c) and "://" in spoken(c)]
     for program in programs[:1]:
         name = re.split(r"[/\\]", program)[-1]

@@ -132,7 +132,7 @@ CASES = {
     "empty-targets": [
         (job('cmake -DWITH_HIP=ON -DAPP_ROCM_ARCH="" .'), "warning APP_ROCM_ARCH"),
         (job("pip install .", keys="env: {CMAKE_ARGS: -DWITH_HIP=ON, PYTORCH_ROCM_ARCH: ''}"), None),
-        (job("make LLAMA_HIPBLAS=1", keys="env: {GPU_TARGETS: ''}"), "warning"),
+        (job("make LLAMA_HIPBLAS=1", keys="env: {GPU_TARGETS: ''}"), "warning <GPU_TARGETS>"),
         (CALLEE | CALLER, "error give `inputs.gpus` a value"),
     ],
     "installer-hang": [

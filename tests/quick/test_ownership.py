@@ -237,3 +237,14 @@ def test_files_in_a_folder_that_the_matrix_no_longer_names_are_removed(project):
     assert [path for path, content in project.snapshot().items() if content and path.startswith("first")] == [
         "first/images/own.Dockerfile"
     ]
+
+
+def test_a_taken_path_is_answered_with_the_key_that_moves_it(project):
+    project.matrix({"linux": LINUX}, tool={"source": "./tool"}).write(".github/workflows/rocm-lint.yml", "name: mine\n")
+
+    assert "`lint.path`" in refused(project)
+
+
+def test_generate_says_when_the_tool_s_own_workflows_are_left_out(project):
+    assert "set `tool.source`" in project.build().run("generate").stdout
+    assert "tool.source" not in project.matrix({"linux": LINUX}, tool={"source": "./tool"}).run("generate").stdout

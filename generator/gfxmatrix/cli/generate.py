@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from gfxmatrix.cli.findings_output import echo_findings, echo_json, fails
-from gfxmatrix.cli.generation import FORCEABLE, apply, echo_summary, reviewed_changes
+from gfxmatrix.cli.generation import FORCEABLE, apply, echo_left_out, echo_summary, reviewed_changes
 from gfxmatrix.cli.matrix_input import check_file, matrix_argument
 from gfxmatrix.cli.options import format_option, strict_option
 from gfxmatrix.report.changes import diff
@@ -55,3 +55,5 @@ def command(matrix: Path | None, check: bool, force: bool, root: Path, output_fo
         click.echo(f"{path.as_posix()}: {tally(findings)}; no file was changed", err=True)
         raise SystemExit(1)
     echo_summary(changes, resolved)
+    if changes:
+        echo_left_out(resolved.plan)

@@ -95,3 +95,8 @@ def apply(changes: Sequence[Change], root: Path) -> None:
 
 def echo_summary(changes: Sequence[Change], resolved: Resolved) -> None:
     click.echo("\n".join(summary(changes, resolved.plan.helper.value)) or "The generated files are up to date.")
+
+
+def echo_left_out(plan: Plan) -> None:
+    if plan.tool_source is None and (plan.lint.enabled or plan.bump.enabled):
+        click.echo("\nThe lint and bump workflows are left out: set `tool.source` to where pip finds gfxmatrix.")

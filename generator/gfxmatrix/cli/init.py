@@ -8,7 +8,7 @@ import click
 from gfxmatrix.catalog.presets import load_preset, preset_names
 from gfxmatrix.cli.checkout import detect_preset
 from gfxmatrix.cli.free_paths import job_to_paste
-from gfxmatrix.cli.generation import apply, echo_summary, needed_changes
+from gfxmatrix.cli.generation import apply, echo_left_out, echo_summary, needed_changes
 from gfxmatrix.cli.main import CannotRun
 from gfxmatrix.cli.matrix_input import DEFAULT_MATRIX, require_valid
 from gfxmatrix.cli.starter import Starter
@@ -59,8 +59,8 @@ def command(preset: str | None, gpus: tuple[str, ...], only: tuple[str, ...]) ->
         click.echo(
             f"\nThe source's revision is a guess: its options fit {starter.guessed_from}. Set `project.version`."
         )
-    if not starter.tool_source and not only:
-        click.echo("\nThe lint and bump workflows are left out: set `tool.source` to where pip finds gfxmatrix.")
+    if not only:
+        echo_left_out(resolved.plan)
     click.echo(_next_steps(resolved))
 
 

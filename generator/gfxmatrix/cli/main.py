@@ -1,5 +1,6 @@
 """The entry point."""
 
+import atexit
 import gc
 import importlib
 import io
@@ -71,8 +72,9 @@ def main() -> None:
     if sys.getfilesystemencoding() == "ascii":
         # Paths in a matrix are UTF-8, and only a new interpreter can be told so. -P keeps the project off sys.path.
         os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "gfxmatrix", *sys.argv[1:]])
-    # A run is short and makes little garbage, and looking for it as often as Python does costs a tenth of the time.
-    gc.set_threshold(100_000)
+    # A run is short and makes little garbage. Looking for it as often as Python does, and at exit, is a tenth of it.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Scripts and diffs are data, and must come out the same under any locale.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gfxmatrix.model.plan import Plan
 from gfxmatrix.render.locations import pulled_image
 from gfxmatrix.render.packing import as_expression, asset_name
-from gfxmatrix.render.shape import Shape, Values, split
+from gfxmatrix.render.shape import Shape, Values, resplit, split
 from gfxmatrix.render.steps import Place, Step, shell_fragment, steps
 from gfxmatrix.resolve.downloads import base_image
 from gfxmatrix.resolve.resolved import PlannedBuild
@@ -94,7 +94,7 @@ def _job(members: list[tuple[PlannedBuild, Shape, Values]], plan: Plan, workflow
         # The user's options stay in the script, where they are easiest to read, unless the builds differ in them.
         shared = set.intersection(*(set(planned.setup.variables) for planned in builds))
         differing = frozenset(variable.name for variable in setup.variables if variable not in shared)
-        members = [(planned, *split(planned, plan, workflow.output, differing)) for planned in builds]
+        members = [(planned, *resplit(shape, values, planned.setup, differing)) for planned, shape, values in members]
     shape, contained = members[0][1], in_container(setup)
     caches_sdk = shape.cache and shape.via == "installer" and may_be_hosted(setup.runner)
     variables = [_variables(planned, values, plan, contained) for planned, _, values in members]

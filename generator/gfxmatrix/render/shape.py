@@ -3,6 +3,7 @@
 Builds of one shape share a job, so a ROCm version or a target must be a value and never part of the shape.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from gfxmatrix.catalog.presets import Output
@@ -14,6 +15,8 @@ from gfxmatrix.render.packing import pack_options, pack_values
 from gfxmatrix.resolve.arguments import ENVIRONMENT, Reference, Word, arguments, target_values
 from gfxmatrix.resolve.resolved import PlannedBuild, ci_targets
 from gfxmatrix.resolve.setup import Setup
+
+_OPTION = "OPTION_"
 
 
 class Shape(NamedTuple):
@@ -66,13 +69,7 @@ def split(
     outputs = setup.project.outputs(setup.situation)
     targets = ci_targets(setup) if output == "ci" else build.targets
     bundle = _bundle(setup, output)
-    options: dict[str, str] = {}
-    passed = arguments(setup)
-    for index, argument in enumerate(passed):
-        if argument.name in variable:
-            name = f"OPTION_{len(options) + 1}"
-            options[name] = str(argument.value[-1])
-            passed[index] = argument._replace(value=(*argument.value[:-1], Reference(name)))
+    options = _options(setup, variable)
     toolset = build.toolset.value if build.toolset and setup.windows else ""
     rocwmma = rocwmma_values(setup, plan.mirrors, plan.lock)
     shape = Shape(
@@ -87,11 +84,9 @@ def split(
         search_deb=build.rocwmma.value.kind == "deb" and not rocwmma["ROCWMMA_URL"].endswith(".deb"),
         locked_deb="ROCWMMA_SHA256" in rocwmma,
         build_system=setup.build_system,
-        arguments=tuple(a.spelled(setup.build_system) for a in passed if not a.name.startswith(ENVIRONMENT)),
-        make_environment=tuple(
-            (a.name.removeprefix(ENVIRONMENT), a.value) for a in passed if a.name.startswith(ENVIRONMENT)
-        ),
-        checked=tuple(argument.name for argument in passed if argument.checked),
+        arguments=options.arguments,
+        make_environment=options.make_environment,
+        checked=options.checked,
         goals=tuple(outputs.goals),
         pack=pack_options(planned, plan, outputs, output, bundle),
         packages=() if setup.windows else _packages(setup, outputs),
@@ -109,10 +104,42 @@ def split(
     values = Values(
         rocm_values(setup, plan.mirrors, _needs_kernels(setup, output)),
         rocwmma,
-        target_values(setup, [str(target) for target in targets]) | options,
+        target_values(setup, [str(target) for target in targets]) | options.values,
         pack_values(planned, output, bundle),
     )
     return shape, values
+
+
+def resplit(shape: Shape, values: Values, setup: Setup, variable: frozenset[str]) -> tuple[Shape, Values]:
+    """What `split` would have given with another `variable`."""
+    options = _options(setup, variable)
+    kept = {name: value for name, value in values.build.items() if not name.startswith(_OPTION)}
+    shape = shape._replace(arguments=options.arguments, make_environment=options.make_environment)
+    return shape, values._replace(build=kept | options.values)
+
+
+class _Options(NamedTuple):
+    arguments: tuple[Word, ...]
+    make_environment: tuple[tuple[str, Word], ...]
+    checked: tuple[str, ...]
+    values: dict[str, str]
+
+
+@lru_cache(maxsize=1024)
+def _options(setup: Setup, variable: frozenset[str]) -> _Options:
+    values: dict[str, str] = {}
+    passed = arguments(setup)
+    for index, argument in enumerate(passed):
+        if argument.name in variable:
+            name = f"{_OPTION}{len(values) + 1}"
+            values[name] = str(argument.value[-1])
+            passed[index] = argument._replace(value=(*argument.value[:-1], Reference(name)))
+    return _Options(
+        tuple(a.spelled(setup.build_system) for a in passed if not a.name.startswith(ENVIRONMENT)),
+        tuple((a.name.removeprefix(ENVIRONMENT), a.value) for a in passed if a.name.startswith(ENVIRONMENT)),
+        tuple(argument.name for argument in passed if argument.checked),
+        values,
+    )
 
 
 def needed_nightly_files(setup: Setup, plan: Plan, output: str) -> tuple[tuple[str, str], ...]:

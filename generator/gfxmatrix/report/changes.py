@@ -72,11 +72,7 @@ def refusal(change: Change, plan: Plan) -> Finding:
 
 
 def _elsewhere(path: str, plan: Plan) -> str:
-    keys = {
-        plan.release.path.value: "release.path",
-        plan.ci.path.value: "ci.path",
-        plan.docker.workflow.value: "docker.workflow",
-    }
+    keys = {place.value: key for key, place in plan.workflow_paths.items()}
     if path.endswith(".schema.json"):
         return "remove the matrix's yaml-language-server line"
     key = keys.get(path, "helper" if path.startswith(f"{plan.helper.value}/") else "dockerfile.path")

@@ -51,6 +51,8 @@ def parse_yaml(file: SourceFile, faults: Faults) -> Node:
     except MarkedYAMLError as error:
         mark: Any = error.problem_mark
         span = Span(file, mark.line + 1, mark.column + 1, mark.column + 2)
+        if span.line > len(file.lines):  # The parser ends a last line that has no line break.
+            span = Span(file, len(file.lines), len(file.lines[-1]) + 1, len(file.lines[-1]) + 2)
         if "nesting" in str(error.problem):  # The scanner reads ahead, and can reach its own limit before ours.
             raise faults.stop(span, _TOO_DEEP, rule="input-limit") from None
         started = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""

@@ -79,6 +79,17 @@ class Sources:
             return self._unpinned(build, name)
         return self._source(name or (_LLAMA if tree.holds_ggml else _guessed(build)), plain=name is not None, tree=tree)
 
+    def today(self, build: FoundBuild) -> Source | None:
+        """The newest known revision, where the build clones upstream's default branch."""
+        clone = next((hint for hint in reversed(build.sources) if hint.built), None)
+        if clone is None or self._version or (clone.ref and clone.ref.chars.lower() not in _MOVING):
+            return None
+        owner, _, repository = clone.repository.rpartition("/")
+        name = _named(repository)
+        if name is None or owner not in about_sources("owners") or build.build_system not in ("cmake", "make"):
+            return None
+        return self._source(name, plain=True, version=load_preset(name).revision["newest"], span=clone.span)
+
     def _unpinned(self, build: FoundBuild, named: str | None) -> Source:
         """A source that is not in view. Only the user's word gives it a revision."""
         name, version = named or _guessed(build), self._version

@@ -87,3 +87,17 @@ def test_cpu_is_blamed_only_for_the_options_that_it_sets(project):
 
     assert blames_cpu(cmake={"BUILD_SHARED_LIBS": "OFF"})
     assert not blames_cpu(cmake={"BUILD_SHARED_LIBS": "OFF", "GGML_BACKEND_DL": "ON"})
+
+
+def test_the_unofficial_targets_of_one_line_are_one_finding(project):
+    project.write(
+        ".github/gfxmatrix.yaml",
+        "schema: 1\nproject: {preset: llama.cpp}\nbuilds:\n  a:\n    os: ubuntu-24.04\n    rocm: 7.14.0\n"
+        "    targets: [gfx1010, gfx1100, gfx1031, RX 6600]\n"
+        "    allow: {unofficial-target: {reason: tested, targets: gfx1031}}\n",
+    )
+
+    (text,) = explanations(project, "unofficial-target")
+
+    assert text.startswith("gfx1010 is not")
+    assert "the same goes for RX 6600 (gfx1032) |" in text

@@ -26,6 +26,12 @@ def bump(project):
     return ["bump", "--offline", "--to", "7.2.1"]
 
 
+def fix(project):
+    for name in "abc":
+        project.write(f"{name}/build.sh", "cmake -B build -DGGML_HIP=ON -DGPU_TARGETS=gfx1100;gfx1101\n")
+    return ["lint", "--fix"]
+
+
 def started(project, arguments, disturb=lambda event, details: None):
     """The command in a process of its own, which calls `disturb` before each change to the disk."""
     if process := os.fork():
@@ -52,7 +58,7 @@ def copy_of(project, place):
     return Project(shutil.copytree(project.root, place))
 
 
-@pytest.fixture(params=[generate, bump])
+@pytest.fixture(params=[generate, bump, fix])
 def job(request, tmp_path):
     """A project, a command for it, and its files before and after."""
     project = Project(tmp_path / "before")

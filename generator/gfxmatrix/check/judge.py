@@ -1,6 +1,6 @@
 """Runs the rules on one build."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from gfxmatrix.check.registry import all_rules
 from gfxmatrix.check.rule import Problem, Rule
 from gfxmatrix.model.build import Waiver
 from gfxmatrix.model.finding import Severity
+from gfxmatrix.model.spelling import listed
 from gfxmatrix.resolve.setup import Setup
 
 
@@ -52,3 +53,16 @@ def judge(setup: Setup, rules: Iterable[Rule[Setup]] | None = None) -> list[Verd
         return any(rival is not None and (rival.blocks or not verdict.blocks) for rival in rivals)
 
     return [verdict for verdict in verdicts if not outranked(verdict)]
+
+
+def gathered(verdicts: Iterable[Verdict], may_join: Callable[[Verdict], bool]) -> Iterator[Verdict]:
+    """A long list draws the same warning for target after target, and those of one line are said once."""
+    groups: dict[object, list[Verdict]] = {}
+    for index, verdict in enumerate(verdicts):
+        is_listed = verdict.problem.target and verdict.severity is not Severity.ERROR and may_join(verdict)
+        key = (verdict.rule.id, verdict.problem.cite, verdict.problem.at.span[:2]) if is_listed else index
+        groups.setdefault(key, []).append(verdict)
+    for first, *more in groups.values():
+        also = listed([verdict.problem.target.label for verdict in more if verdict.problem.target], "and")
+        message = f"{first.problem.message}; the same goes for {also}"
+        yield first._replace(problem=first.problem._replace(message=message)) if more else first

@@ -6,7 +6,7 @@ from typing import Any
 
 from gfxmatrix.catalog.catalog import Catalog
 from gfxmatrix.check.advice import Adviser, Judged
-from gfxmatrix.check.judge import judge
+from gfxmatrix.check.judge import gathered, judge
 from gfxmatrix.check.registry import all_rules
 from gfxmatrix.check.rule import Problem, Rule, Whole
 from gfxmatrix.check.waivers import stale_waivers
@@ -33,10 +33,11 @@ def validate(
     adviser = Adviser(judged)
     findings: dict[object, Finding] = {}
     for setup, verdicts in judged:
-        for verdict in verdicts:
+        # A target with advice of its own keeps a finding of its own.
+        for verdict in gathered((v for v in verdicts if v.waiver is None), lambda v: v.rule.id == "unofficial-target"):
             # Builds that multiply from one entry often draw the very same finding.
             key = (verdict.rule.id, verdict.problem.message, verdict.problem.at.span)
-            if verdict.waiver is None and key not in findings:
+            if key not in findings:
                 findings[key] = _finding(verdict.rule, verdict.problem, adviser.help(setup, verdict) if advise else "")
     for rule in all_rules().values():
         if not rule.per_build:

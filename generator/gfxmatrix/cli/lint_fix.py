@@ -38,8 +38,6 @@ def write_repairs(projects: Sequence[ProjectLint]) -> None:
         for project in projects
         for path, content in project.files.repaired.items()
     }
-    if not contents:
-        return
     roots = (project.request.root for project in projects)
     root = next((root for root in roots if all(place.is_relative_to(root) for place in contents)), None)
     if root is None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from gfxmatrix.check.judge import Verdict, judge
+from gfxmatrix.check.judge import gathered, judge
 from gfxmatrix.check.lint.case import Case
 from gfxmatrix.check.lint.found_advice import FoundAdviser
 from gfxmatrix.check.lint.found_setup import setups
@@ -15,10 +15,10 @@ from gfxmatrix.check.registry import lint_rules
 from gfxmatrix.check.rule import Problem
 from gfxmatrix.model.finding import Finding, Label, Severity
 from gfxmatrix.model.found_build import Reading
-from gfxmatrix.model.spelling import listed
 from gfxmatrix.model.text import NOWHERE, Text
 
 _RANK = list(Severity).index
+_ABOUT_OPTIONS = ("hip-switch-ignored", "option-ignored", "rocwmma-option")
 
 
 class _Fault(NamedTuple):
@@ -32,12 +32,11 @@ class _Fault(NamedTuple):
 def examine(reading: Reading, sources: Sources) -> list[Finding]:
     kept: dict[object, _Fault] = {}
     for build in reading.every_build:
-        case = Case(build, sources.of(build), reading)
-        own = list(_own_faults(case))
-        taken = {fault.problem.at.span for fault in own}
-        shared = [f for f in _shared_faults(case) if f.rule != "option-ignored" or f.problem.at.span not in taken]
+        faults = _faults(Case(build, sources.of(build), reading))
+        if today := sources.today(build):
+            faults += _outdated(_faults(Case(build, today, reading)), faults)
         seen: Counter[object] = Counter()
-        for fault in (*own, *shared):
+        for fault in faults:
             if fault.problem.at.span is NOWHERE:
                 fault = fault._replace(problem=fault.problem._replace(at=Label(build.span)))
             place = (fault.rule, fault.problem.at.span)
@@ -46,6 +45,22 @@ def examine(reading: Reading, sources: Sources) -> list[Finding]:
             kept[place, seen[place]] = _worse(kept.get((place, seen[place]), fault), fault)
     findings = {(fault.rule, fault.problem.at.span, fault.problem.message): fault for fault in kept.values()}
     return [_finding(fault) for fault in findings.values()]
+
+
+def _faults(case: Case) -> list[_Fault]:
+    own = list(_own_faults(case))
+    taken = {fault.problem.at.span for fault in own}
+    return own + [f for f in _shared_faults(case) if f.rule != "option-ignored" or f.problem.at.span not in taken]
+
+
+def _outdated(today: list[_Fault], anyway: list[_Fault]) -> list[_Fault]:
+    """A default branch has moved on from the options that it dropped. Where it is now is not certain, so no error."""
+    reported = {fault.problem.at.span for fault in anyway}
+    return [
+        fault._replace(severity=max(fault.severity, Severity.WARNING, key=_RANK))
+        for fault in today
+        if fault.rule in _ABOUT_OPTIONS and fault.problem.at.span not in reported
+    ]
 
 
 def _worse(first: _Fault, second: _Fault) -> _Fault:
@@ -69,20 +84,13 @@ def _shared_faults(case: Case) -> Iterator[_Fault]:
     rules = shared_rules()
     (setup, verdicts), *others = [(setup, judge(setup, rules)) for setup in setups(case)]
     adviser = FoundAdviser([(setup, verdicts)], rules)
-    groups: dict[object, list[Verdict]] = {}
-    for index, verdict in enumerate(verdicts):
+    certain = []
+    for verdict in verdicts:
         twins = [next((v for v in theirs if v.key == verdict.key), None) for _, theirs in others]
         if None not in twins:
-            verdict = max([verdict, *filter(None, twins)], key=lambda v: _RANK(v.severity))
-            # A long list draws the same warning for target after target.
-            is_listed = verdict.problem.target and verdict.severity is not Severity.ERROR
-            key = (verdict.rule.id, verdict.problem.cite, verdict.problem.at.span[:2]) if is_listed else index
-            groups.setdefault(key, []).append(verdict)
-    for first, *more in groups.values():
+            certain.append(max([verdict, *filter(None, twins)], key=lambda v: _RANK(v.severity)))
+    for first in gathered(certain, lambda _: True):
         problem = first.problem
-        if more:
-            also = listed([verdict.problem.target for verdict in more], "and")
-            problem = problem._replace(message=f"{problem.message}; the same goes for {also}")
         for release in (other.rocm for other, _ in (*others, (setup, verdicts)) if others):
             problem = _respelled(problem, f"ROCm {release}", f"ROCm {release.series}")
         yield _Fault(first.rule.id, first.severity, problem, partial(adviser.help, setup, first))

@@ -23,12 +23,11 @@ def unofficial_target(setup: Setup) -> Iterator[Problem]:
     verb = "is not" if cite.strong else "is not known to be"
     for target, processor in setup.processors:
         if official and not any(name in official for name in processor.members or [processor.name]):
-            waiver = f"allow: {{unofficial-target: {{reason: WHY, targets: [{processor.name}]}}}}"
             yield Problem(
                 f"{target.label} {verb} on AMD's list for ROCm {setup.rocm} on {setup.platform.title()}",
                 Label(target.span, "unofficial"),
                 (rocm_label(setup),),
                 cite,
                 target,
-                help=f"if you mean to ship it, add `{waiver}`",
+                help="if you mean to ship it, add `allow: {unofficial-target: REASON}`",
             )

@@ -1,6 +1,7 @@
 """Times how quickly input past each limit is refused."""
 
 import gzip
+import multiprocessing
 import sys
 import tarfile
 import tempfile
@@ -10,37 +11,41 @@ from pathlib import Path
 from timing import GFXMATRIX, compile_as_pip_would, measure
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from tests.oversized import MATRICES
 
 
-def archives(folder: Path) -> dict[str, Path]:
+def write_inputs(scratch: Path) -> None:
+    """Each as COMMAND/CASE, a file or a project."""
+    from tests.oversized import MATRICES
+    from tests.read_ci.hostile import PAST_A_LIMIT
+
+    files = {f"validate/{limit}": make() for limit, make in MATRICES.items()}
+    files |= {f"lint/{name}/{path}": text for name, (tree, _) in PAST_A_LIMIT.items() for path, text in tree.items()}
     huge = tarfile.TarInfo("a")
     huge.size = 40 << 30
-    (folder / "huge.tgz").write_bytes(gzip.compress(huge.tobuf(tarfile.GNU_FORMAT)))
-    with gzip.open(folder / "members.tgz", "wb", 1) as file:
-        file.writelines([tarfile.TarInfo("a").tobuf()] * 250_000)
-    with zipfile.ZipFile(folder / "members.zip", "w") as archive:
-        for number in range(60_000):
+    files["inspect/32 GiB"] = gzip.compress(huge.tobuf(tarfile.GNU_FORMAT))
+    files["inspect/members of a tar"] = gzip.compress(tarfile.TarInfo("a").tobuf() * 250_000)
+    for path, content in files.items():
+        (scratch / path).parent.mkdir(parents=True, exist_ok=True)
+        (scratch / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+    with zipfile.ZipFile(scratch / "inspect/members of a zip", "w") as archive:
+        for number in range(250_000):
             archive.writestr(str(number), b"")
-    return {
-        "32 GiB": folder / "huge.tgz",
-        "members, tar": folder / "members.tgz",
-        "members, zip": folder / "members.zip",
-    }
 
 
 def main() -> None:
     compile_as_pip_would()
-    print("| Command | Limit | Time | Peak memory |\n|---|---|---|---|")
+    print("| Command | Inputs | Slowest | Its time | Peak memory of any |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        cases = [("inspect", limit, path, 2) for limit, path in archives(Path(scratch)).items()]
-        for number, (limit, make) in enumerate(MATRICES.items()):
-            path = Path(scratch, f"{number}.yaml")
-            path.write_text(make())
-            cases.append(("validate", limit, path, 1))
-        for command, limit, path, status in cases:
-            run = measure([GFXMATRIX, command, str(path)], (status,))
-            print(f"| {command} | {limit} | {run.seconds * 1000:.0f} ms | {run.peak_megabytes:.0f} MB |")
+        # In another process, since a child's peak memory starts at its parent's.
+        writer = multiprocessing.Process(target=write_inputs, args=(Path(scratch),))
+        writer.start()
+        writer.join()
+        for command, status in (("validate", 1), ("lint", 1), ("inspect", 2)):
+            cases = sorted(Path(scratch, command).iterdir())
+            runs = {case.name: measure([GFXMATRIX, command, "--strict", str(case)], (status,)) for case in cases}
+            slowest = max(runs, key=lambda name: runs[name].seconds)
+            peak = max(run.peak_megabytes for run in runs.values())
+            print(f"| `{command}` | {len(runs)} | {slowest} | {runs[slowest].seconds:.2f} s | {peak:.0f} MB |")
 
 
 if __name__ == "__main__":

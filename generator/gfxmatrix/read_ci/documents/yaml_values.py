@@ -24,10 +24,8 @@ def load_yaml(file: SourceFile) -> Node:
         return parse_yaml(file, faults)
     except UnreadableError:
         last = faults.findings[-1]
-        span = last.at.span
-        if span.line > len(file.lines):  # The parser ends the last line itself, if the file does not.
-            span = Span(file, len(file.lines), len(file.lines[-1]) + 1, len(file.lines[-1]) + 1)
-        raise (LimitError if last.rule == "input-limit" else UnreadableFileError)(last.message, span) from None
+        message = f"{last.message}; {last.help}" if last.help else last.message
+        raise (LimitError if last.rule == "input-limit" else UnreadableFileError)(message, last.at.span) from None
 
 
 def below(node: Node, *keys: str) -> Node:

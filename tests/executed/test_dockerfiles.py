@@ -13,7 +13,7 @@ FIND_COMPILERS = ("find", "/", "-xdev", "-executable", "!", "-type", "d", "-rege
 
 def base_images(lab):
     """A build cannot download a compiler here, so it starts from an image that has one. The runtime's has none."""
-    lab.images.add("example/builder:1")
+    lab.images.add("example/builder:1", user="nobody")
     lab.images.add("ubuntu:24.04", bare=True)
     return {"image": "example/builder:1"}
 
@@ -59,21 +59,23 @@ def test_runtime_sdk_keeps_rocm_and_the_projects_own_stages_take_part(hello, lab
         "runtime": "sdk",
         "env": {"MINE": "a $b"},
         "stages_before": "FROM mirror.example/library/ubuntu:24.04 AS web\nRUN echo page >/page.html",
-        "before_configure": "COPY --from=web /page.html /src/page.html",
-        "stages_after": 'FROM runtime AS mine\nENTRYPOINT ["sh", "-c", "hello; cat page.html notes; echo $MINE"]',
+        "before_configure": "COPY --from=web /page.html /src/page.html\nENV PATH=$PATH:/later",
+        "stages_after": 'FROM runtime AS mine\nENTRYPOINT ["bash", "-c", "hello; cat page.html notes; echo $MINE"]',
     }
     keys = {
         "rocm": "7.14.1",
         "dockerfile": stages,
         "env": {"LD_LIBRARY_PATH": "/mine"},
-        "steps": {"after_build": 'echo "${LD_LIBRARY_PATH##*:}" >notes'},
+        "steps": {
+            "after_build": '{ echo "${LD_LIBRARY_PATH##*:} ${PATH##*:}"; HIPCXX=own bash -c "printenv HIPCXX"; } >notes'
+        },
         "package": {"files": ["page.html", "notes"]},
     }
     hello.configure({"linux": LINUX | keys}, mirrors={"docker.io": "mirror.example"})
 
     built = hello.build_image()
 
-    assert output_of(lab.run_image(built)) == "hello\npage\n/mine\na $b\n"
+    assert output_of(lab.run_image(built)) == "hello\npage\n/mine /later\nown\na $b\n"
     assert "/bin/hipcc\n" in output_of(lab.run_image(built, *FIND_COMPILERS))
     assert Package(lab.copy_from_image(built, "/app")).info["bundled"] == []
 

@@ -31,7 +31,9 @@ class Images:
         self.add(name, files, path=f"{SYSTEM_PATH}:/opt/rocm/bin")
         return name
 
-    def add(self, name: str, files: Tree | None = None, bare: bool = False, path: str = SYSTEM_PATH) -> None:
+    def add(
+        self, name: str, files: Tree | None = None, bare: bool = False, path: str = SYSTEM_PATH, user: str = ""
+    ) -> None:
         """An image such as "ubuntu:24.04" with the build tools and clang, or if `bare` only a shell, apt and libstdc++.
 
         `files` are relative to its root.
@@ -47,6 +49,14 @@ class Images:
             archive = Path(scratch, "files.tar.gz")
             archive.write_bytes(file_tree.tar_gz(tree | (files or {})))
             base_images.add_image(self._settings, base, archive, [name], [f"PATH={path}"])
+        if user:
+            self._set_user(name, user)
+
+    def _set_user(self, name: str, user: str) -> None:
+        buildah, env = ("unshare", "--mount", "--net", require("buildah")), self._settings | {"PATH": SYSTEM_PATH}
+        container = run(*buildah, "from", "--pull=never", name, env=env).decode().strip()
+        run(*buildah, "config", f"--user={user}", container, env=env)
+        run(*buildah, "commit", "--quiet", "--rm", "--format=docker", container, name, env=env)
 
     def move_tag(self, name: str) -> str:
         """Give an image's tag to one in which nothing works. Returns the digest that still leads to the old one."""

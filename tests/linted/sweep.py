@@ -93,6 +93,7 @@ SETTINGS = {
     "rolling": (BOTH, {"release": {"branches": ["main"], "tag": "rolling"}}),
     "no-cache": (BOTH, {"cache": {"enabled": False}, "project": {"directory": "third party/llama"}}),
     "images-only": ({"linux": LINUX | {"in": ["docker"], "dockerfile": {"runtime": "sdk"}}}, PUBLISHING),
+    "own-image": ({"linux": LINUX | {"image": "example/builder:1"}}, {}),
     "packages": (
         {
             "backend": WINDOWS | WHEELS | {"package": {"contents": "backend"}},

@@ -15,6 +15,7 @@ from gfxmatrix.resolve.downloads import base_image
 from gfxmatrix.resolve.resolved import PlannedBuild
 
 _CCACHE = "CCACHE_DIR=/var/cache/ccache CCACHE_COMPILERCHECK=content"
+_SEARCH_PATHS = ("CMAKE_PREFIX_PATH", "LD_LIBRARY_PATH")
 
 
 class Layer(NamedTuple):
@@ -52,6 +53,7 @@ def dockerfile(planned: PlannedBuild, plan: Plan) -> str:
         build_command=build_command,
         run_command=run_command,
         build_image=pulled_image(base_image(setup), plan),
+        own_image=setup.build.image is not None,
         layers=list(_layers(planned, plan, shape, values, place)),
         runtime_image=runtime_image,
         runtime_install=_install(shape._replace(packages=packages), place) if runtime_image and packages else "",
@@ -81,10 +83,8 @@ def _layers(planned: PlannedBuild, plan: Plan, shape: Shape, values: Values, pla
     project, build = plan.project, planned.setup.build
     helper = f"COPY {exec_form([plan.helper.value, '/opt/gfxmatrix'])}"
     every = [step for step in steps(shape, place) if not step.own]
-    # The ROCm step adds to some search paths, and its result would replace a value that was declared after it.
-    extended = {v.name: v.value for v in build.env if any(v.name in step.exports for step in every)}
-    own = {v.name: v.value for v in build.env if v.name not in extended}
-    rocm = _env(values.rocm | extended)
+    own = {variable.name: variable.value for variable in build.env}
+    rocm = _env(values.rocm)
     if shape.nightly_files:
         rocm = ["ARG ROCM_NIGHTLY=nightly", "ENV ROCM_VERSION=$ROCM_NIGHTLY", *rocm[1:], helper]
     source = _env(
@@ -106,7 +106,7 @@ def _layers(planned: PlannedBuild, plan: Plan, shape: Shape, values: Values, pla
             yield Layer("Copy the source", [*source, "COPY . /src"], Quoted(), starts_build_stage=True)
         if step is first_with_source and build.dockerfile.before_configure:
             yield Layer("The project's own instructions", [build.dockerfile.before_configure], Quoted())
-        script = _script(step)
+        script = _script(step, shape, place)
         delimiter = "EOF"
         while delimiter in script.split("\n"):
             delimiter += "_"
@@ -115,9 +115,9 @@ def _layers(planned: PlannedBuild, plan: Plan, shape: Shape, values: Values, pla
         yield Layer(step.name, instructions, script, delimiter, caches, step.key == "clone")
 
 
-def _script(step: Step) -> Quoted:
-    lines = ['mkdir -p "$WORK"'] if step.key == "tools" else []
-    lines.append(step.script)
-    if exports := " ".join((*step.exports, *["PATH"] * step.extends_path)):
-        lines += [f"export {exports}", f'declare -p {exports} >>"$BASH_ENV"']
-    return Quoted("\n".join(lines))
+def _script(step: Step, shape: Shape, place: Place) -> Quoted:
+    if not step.exports and step.key != "tools":
+        return step.script
+    search_paths = tuple(name for name in step.exports if name in _SEARCH_PATHS)
+    values = tuple(name for name in step.exports if name not in search_paths)
+    return shell_fragment("image-step", shape, place, step=step, values=values, search_paths=search_paths)

@@ -56,7 +56,7 @@ def _build(_: Layout, arguments: list[str]) -> int:
 
 
 def _run(_: Layout, arguments: list[str]) -> int:
-    options = "name volume/v env/e workdir/w entrypoint"
+    options = "name volume/v env/e workdir/w entrypoint user/u"
     flags = Flags(arguments, "detach/d rm init", options, stop_at_word=True)
     image, *command = flags.expect_words(1)
     record = _CONTAINERS / flags.value("name", uuid.uuid4().hex)
@@ -67,7 +67,8 @@ def _run(_: Layout, arguments: list[str]) -> int:
             source.mkdir(parents=True)
     container = {
         "id": _ask_buildah("from", "--pull=never", f"--name={uuid.uuid4().hex}", image),
-        "options": [f"--volume={volume}" for volume in flags.all("volume")] + _process_options(flags),
+        "options": [f"--{name}={value}" for name in ("volume", "user") for value in flags.all(name)]
+        + _process_options(flags),
     }
     _CONTAINERS.mkdir(exist_ok=True)
     record.write_text(json.dumps(container))

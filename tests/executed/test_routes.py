@@ -35,6 +35,8 @@ def served(lab):
 
 
 def test_the_release_workflow_ships_archives_that_run_where_no_rocm_is(served, hello, lab):
+    lab.skip_pauses()
+    lab.downloads.fail("rocm_sdk_devel", cut_off=True, times=1)
     contained = {"cmake": {"HELLO_HIPBLAS": "ON"}, "package": {"bundle": "blas"}}
     hello.configure({name: build | contained for name, build in ROUTES.items()})
 
@@ -78,7 +80,7 @@ def test_containers_give_the_userland_that_is_asked_for(hello, lab):
     lab.images.add("ubuntu:22.04")
     lab.downloads.apt(Rocm("7.1.1"))
     own_files = under("srv/rocm", Rocm("7.0.2").files()) | {"srv/bin/own-tool": Program(b"#!/bin/sh\necho own-tool\n")}
-    lab.images.add("example/own:1", own_files, path=f"/srv/bin:/srv/rocm/bin:{SYSTEM_PATH}")
+    lab.images.add("example/own:1", own_files, path=f"/srv/bin:/srv/rocm/bin:{SYSTEM_PATH}", user="nobody")
     note = 'sed -n "s/^VERSION_CODENAME=//p" /usr/lib/os-release >userland'
     hello.defaults |= {"steps": {"after_build": note}, "package": {"files": "userland"}}
     own = {"via": "system", "rocm": "7.0.2", "image": "example/own:1", "steps": {"after_build": "own-tool >userland"}}

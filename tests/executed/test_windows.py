@@ -13,6 +13,7 @@ def test_each_route_bundles_what_a_machine_with_only_the_driver_needs(ggml, lab)
     lab.downloads.installer(Rocm("7.1.1"))
     lab.downloads.wheels(Rocm("7.14.1", "windows"))
     lab.downloads.tarball(Rocm("10.0.0", "windows"))
+    lab.downloads.fail("rocm_sdk_devel", cut_off=True, times=1)
     others = {"wheels": {"rocm": "7.14.1"}, "tarball": {"rocm": "10.0.0", "via": "tarball"}}
     ggml.configure({"installer": WINDOWS} | {name: WINDOWS | {"cpu": "avx2"} | keys for name, keys in others.items()})
 

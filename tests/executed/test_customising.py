@@ -82,3 +82,5 @@ def test_text_reaches_cmake_unchanged_by_every_way(hello, lab):
         value = values[package.info["build"]]
         assert (package.root / "seen.txt").read_text(encoding="utf-8").splitlines() == [value, AWKWARD]
         assert f"-DFROM_OPTION={value}" in package.info["cmake_args"]
+        # It lies at the top of the repository, above the source.
+        assert "LICENSE" in package.names

@@ -1,6 +1,7 @@
 """The command line of the helper's `pack`, which stages, bundles, checks and archives a build."""
 
 import re
+from pathlib import PurePosixPath
 
 from gfxmatrix.catalog.presets import Output
 from gfxmatrix.model.plan import Plan
@@ -75,6 +76,8 @@ def pack_options(
     if _waived_kernels(setup, bundle):
         ours("--waive-kernels=@WAIVED_KERNELS@")
     ours("--build=@BUILD_ID@", "--source=@SOURCE_DIR@", "--rocm=@ROCM_VERSION@", "--compiler=@HIPCXX@")
+    if depth := len(PurePosixPath(plan.project.directory).parts):
+        ours(f"--checkout=@SOURCE_DIR@{'/..' * depth}")
     if setup.uses_rocwmma:
         ours("--rocwmma=@ROCWMMA_ORIGIN@", "--rocwmma-include=@ROCWMMA_INCLUDE@")
     ours("--arguments-file=@WORK@/arguments.txt")

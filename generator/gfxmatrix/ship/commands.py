@@ -102,6 +102,7 @@ def _add_pack_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rocm-root", type=_given_path, required=True, metavar="PATH")
     parser.add_argument("--platform", choices=("linux", "windows"), required=True)
     parser.add_argument("--source", type=Path, default=Path(), metavar="PATH", help="for its licence and commit")
+    path("--checkout", "the top of the repository, for its licence, when --source is below it")
     globs("--files", "files or folders for the top of the package")
     globs("--optional-files", "the same, but may match nothing")
     path("--cmake-build", "install this build tree into the package")

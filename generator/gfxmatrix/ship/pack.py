@@ -137,7 +137,7 @@ def _stage_project(request: Request, package: Path) -> Iterator[str]:
             yield f"no file matches {pattern}"
     for pattern in request.optional_files:
         stage.add_matches(pattern)
-    for licence in licences_in(request.source):
+    for licence in [*licences_in(request.source), *(licences_in(request.checkout) if request.checkout else [])]:
         if not (package / licence.name).exists():
             stage.add(licence)
     stage.replace_outward_links()

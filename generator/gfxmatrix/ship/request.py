@@ -16,6 +16,7 @@ class Request:
     rocm_root: Path
     platform: str
     source: Path
+    checkout: Path | None
     files: list[str]
     optional_files: list[str]
     cmake_build: Path | None

@@ -105,7 +105,9 @@ def test_a_draft_that_an_unfinished_run_left_loses_what_is_no_longer_built(quick
 def test_a_published_release_gains_what_it_lacks_and_keeps_all_that_it_has(quick, lab):
     quick.configure(TWO).passes(events.dispatch())
     (lab.folder / "app-rdna3.tar.gz").write_text("already downloaded by people")
-    gh(lab, "release", "create", "v1.0", "--notes=Theirs", "app-rdna3.tar.gz")
+    (lab.folder / "cuda.zip").write_text("another workflow's")
+    output_of(lab.run_bash("sha256sum cuda.zip >SHA256SUMS"))
+    gh(lab, "release", "create", "v1.0", "--notes=Theirs", "app-rdna3.tar.gz", "cuda.zip", "SHA256SUMS")
     before = lab.github.releases
 
     # A failed look-up must not pass for "there is no such release".
@@ -116,7 +118,7 @@ def test_a_published_release_gains_what_it_lacks_and_keeps_all_that_it_has(quick
     quick.passes()
 
     (release,) = lab.github.releases
-    assert_complete(release, "app-rdna3.tar.gz", "app-rdna4.tar.gz")
+    assert_complete(release, "app-rdna3.tar.gz", "app-rdna4.tar.gz", "cuda.zip")
     assert (release.notes, release.assets["app-rdna3.tar.gz"].read_text()) == ("Theirs", "already downloaded by people")
 
     # An immutable release refuses every upload.
@@ -141,6 +143,11 @@ def test_commit_count_tags_and_a_schedule_with_nothing_new(quick, lab):
         assert_complete(release, f"app-{tag}.tar.gz")
     assert [run.artifacts for run in idle] == [{}, {}]
     assert "b2 is already released" in idle[0].log
+
+    lab.github.variables["ROCM_SCHEDULES"] = "true"
+    quick.passes(events.schedule().on_fork())
+
+    assert lab.github.releases[-1].tag == "b3"
 
 
 def test_next_is_the_highest_tag_plus_one(quick, lab):
@@ -170,3 +177,17 @@ def test_a_rolling_release_moves_and_drops_only_its_own_stale_assets(quick, lab)
     assert lab.github.tags == {"rocm-rolling": quick.commit()}
     assert "app-cdna" in release.notes
     assert "app-rdna4" not in release.notes
+
+
+def test_a_rolling_release_that_was_made_a_draft_is_published_again_on_the_new_commit(quick, lab):
+    first = quick.configure(ONE, release={"tag": "rolling", "branches": ["main"]}).commit()
+    quick.passes(events.push_branch())
+    gh(lab, "release", "edit", "rocm-rolling", "--draft")
+    assert (lab.github.releases[0].draft, lab.github.tags) == (True, {"rocm-rolling": first})
+
+    quick.write("later", "change").passes(events.push_branch())
+
+    (release,) = lab.github.releases
+    assert_complete(release, "app-rocm-rolling.tar.gz")
+    assert lab.github.tags == {"rocm-rolling": quick.commit()} != {"rocm-rolling": first}
+    assert Package(release.assets["app-rocm-rolling.tar.gz"]).info["source_commit"] == quick.commit()

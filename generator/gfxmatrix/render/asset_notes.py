@@ -54,10 +54,13 @@ def _requirements(setup: Setup, rocm: str) -> str:
     needs = ["AMD's graphics driver", "the Visual C++ redistributable"] if setup.windows else ["the amdgpu driver"]
     # The HIP SDK's runtime comes with the Windows driver.
     driver_suffices = setup.windows and setup.classic and not blas
-    if (setup.bundle == "none" and not driver_suffices) or (setup.bundle == "runtime" and blas):
+    bundles_all = setup.bundle != "none" and not (setup.bundle == "runtime" and blas)
+    if not bundles_all and not driver_suffices:
         install = "the HIP SDK" if setup.windows and setup.classic else "ROCm"
         needs.append(f"{install} {rocm}" + (" with hipBLAS and rocBLAS" if blas else ""))
     if not setup.windows:
+        # TheRock brings its own copies of what the runtime needs.
+        needs += ["libdrm", "libelf", "libnuma"] * (setup.classic and bundles_all)
         needs += ["libgomp"] * bool(setup.project.has("GGML_OPENMP"))
         needs += [_LIBRARY_OF[package] for package in outputs.packages if package in _LIBRARY_OF]
     needs += ["Python 3"] * ("python3" in outputs.runtime_packages)

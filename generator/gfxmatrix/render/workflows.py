@@ -54,12 +54,15 @@ def _context(
 def release_workflow(resolved: Resolved, archives: Sequence[PlannedBuild], images: Sequence[PlannedBuild]) -> str:
     plan, release = resolved.plan, resolved.plan.release
     reusable = release.reusable and bool(archives)
-    skips_released = not reusable and bool(release.schedule) and release.tag.kind in ("commit-count", "source-ref")
+    # A tag proves that the work is done only where this workflow makes the tags.
+    publishes = bool(archives) and not reusable
+    skips_released = publishes and bool(release.schedule) and release.tag.kind in ("commit-count", "source-ref")
     condition = "needs.prepare.outputs.released != 'true'" if skips_released else ""
     ids = JobIds()
     raw_uploads = reusable and not release.archive
     jobs = build_jobs(archives, plan, Workflow("release", reusable, condition, raw_uploads), ids)
     tests = gpu_test_jobs(jobs, ids, raw_uploads)
+    blocking = [test.id for test in tests if test.blocking]
     name = "ROCm images" if not archives else "ROCm builds" if reusable else "ROCm release"
     # Runs that could choose the same tag have to take turns. Others must not, since GitHub keeps only one waiting.
     turn = "${{ inputs.tag || github.ref }}"
@@ -86,8 +89,8 @@ def release_workflow(resolved: Resolved, archives: Sequence[PlannedBuild], image
         names_series=any("{rocm_series}" in asset_name(planned) for planned in archives),
         gpu_tests=tests,
         image_jobs=image_jobs(images, ids),
-        waits_for_gpu=any(test.blocking for test in tests),
-        publish_needs=["prepare", *(job.id for job in jobs), *(test.id for test in tests if test.blocking)],
+        waits_for_gpu=bool(blocking),
+        publish_needs=["prepare", *(job.id for job in jobs), *blocking],
     )
 
 

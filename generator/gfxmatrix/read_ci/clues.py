@@ -23,7 +23,11 @@ _SWITCH = re.compile(
     r"[_-]d?(?:hip|hipblas|rocm)(?:_enabled?)?(?::bool)?[\"']?=[\"']?(?:on|1|true|yes|y)\b|backend=[\"']?(?:hip|rocm)",
     re.IGNORECASE,
 )
-_OPTION = re.compile(r"(?i)_(?:hip|hipblas|rocm)(?::bool)?=[\"']?[$%!]|gpu_targets?=|hip_architectures=|--offload-arch")
+_OPTION = re.compile(
+    # The second is an entry of a PowerShell hashtable.
+    r"(?i)_(?:hip|hipblas|rocm)(?:(?::bool)?=[\"']?[$%!]|(?:[\"']\])? {1,20}= )"
+    r"|gpu_targets?=|hip_architectures=|--offload-arch"
+)
 _HIP_NAME = r"(?:hip|hipblas|rocm|amd|amdgpu|radeon)(?:[-_]?[0-9][0-9.]{0,9})?"
 _NAMES_HIP = re.compile(rf"(?i)(?:^|[-_])(?:{_HIP_NAME})(?:$|[-_])")
 _CHOSEN = re.compile(

@@ -6,7 +6,7 @@ from gfxmatrix.catalog.catalog import Catalog
 from gfxmatrix.model.found_build import FoundBuild, Reading
 from gfxmatrix.model.source import SourceFile
 from gfxmatrix.model.text import Text
-from gfxmatrix.model.trace import Trace
+from gfxmatrix.model.trace import Platform, Trace
 from gfxmatrix.read_ci import clues
 from gfxmatrix.read_ci.documents.dockerfile import read_dockerfile
 from gfxmatrix.read_ci.documents.image_builds import image_builds
@@ -36,16 +36,19 @@ class Survey:
             if kind == "markdown":
                 blocks = list(fenced_blocks(text))
             else:
-                blocks = [(kind, as_typed(text.split("\n")) if is_pasted else text)]
-            for own_kind, block in blocks:
-                for trace in self._with_images(self._traces(block, own_kind, file, is_pasted or kind == "markdown")):
+                blocks = [(kind, as_typed(text.split("\n")) if is_pasted else text, None)]
+            for own_kind, block, hint in blocks:
+                traces = self._traces(block, own_kind, file, hint, is_snippet=is_pasted or kind == "markdown")
+                for trace in self._with_images(traces):
                     self._found[trace] = list(self._recovery.builds(trace, project.budget))
         except UnreadableFileError as error:
             project.report(file.path, error)
         except RecursionError:
             project.report(file.path, LimitError("its calls and nesting together go too deep"))
 
-    def _traces(self, text: Text, kind: clues.Kind, file: SourceFile, is_snippet: bool) -> Iterable[Trace]:
+    def _traces(
+        self, text: Text, kind: clues.Kind, file: SourceFile, hint: Platform | None, *, is_snippet: bool
+    ) -> Iterable[Trace]:
         project = self._project
         if kind == "yaml":
             return self._yaml(file) if clues.kind_of(file.path) != "markdown" else self._quoted_yaml(text, file)
@@ -53,7 +56,7 @@ class Survey:
             return read_dockerfile(project, text)
         if kind == "presets" or kind == "markdown":
             return read_presets(project, file)
-        return read_script(project, text, kind, "snippet" if is_snippet else "script")
+        return read_script(project, text, kind, "snippet" if is_snippet else "script", hint)
 
     def _yaml(self, file: SourceFile) -> list[Trace]:
         traces, needs_caller = read_yaml(self._project, file)

@@ -4,10 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from gfxmatrix.model.source import Span
 from gfxmatrix.model.text import EMPTY, Text
-from gfxmatrix.model.trace import Platform
-from gfxmatrix.read_ci.values import NEWLINE, OPAQUE, SPACE
+from gfxmatrix.read_ci.values import OPAQUE, SPACE
 
 _IMAGE = "docker://"
 _RUNS_SCRIPT = re.compile(r"retry|docker-run|run-on-arch|run-in-")
@@ -21,16 +19,14 @@ class Equivalent(NamedTuple):
     image: Text | None = None
 
 
-def equivalent(
-    uses: Text, inputs: Mapping[str, Text], env: Mapping[str, Text], platform: Platform | None
-) -> Equivalent | None:
+def equivalent(uses: Text, inputs: Mapping[str, Text]) -> Equivalent | None:
     """The script that using the action amounts to."""
     name, span = uses.chars.partition("@")[0].lower(), uses.span
     if name.startswith(_IMAGE):
         line = Text.join((inputs.get("entrypoint", EMPTY), inputs.get("args", EMPTY)), SPACE)
         return Equivalent(line, Text("bash"), uses.cut(len(_IMAGE)))
     if name == "pypa/cibuildwheel":
-        return _wheels(span, env, platform)
+        return Equivalent(Text.at("cibuildwheel", span), Text("bash"))
     if _RUNS_SCRIPT.search(name) and (script := inputs.get("run") or inputs.get("command")):
         return Equivalent(script, inputs.get("shell", EMPTY), inputs.get("image"))
     options = [Text.join(text.words(), SPACE) for key, text in inputs.items() if _CMAKE_INPUT.fullmatch(key)]
@@ -41,14 +37,3 @@ def equivalent(
         line = Text.join((Text.at("cmake", span), *options), SPACE)
         return Equivalent(Text.join(line.split(";"), Text("\\;")), Text("bash"))
     return None
-
-
-def _wheels(span: Span, env: Mapping[str, Text], platform: Platform | None) -> Equivalent:
-    def setting(name: str) -> Text:
-        return env.get(f"CIBW_{name}_{str(platform).upper()}") or env.get(f"CIBW_{name}", EMPTY)
-
-    variables = Text.join(setting("ENVIRONMENT").words(), SPACE)
-    hooks = [Text.join(setting(name).split("{project}"), Text(".")) for name in ("BEFORE_ALL", "BEFORE_BUILD")]
-    lines = (Text("export ") + variables, *hooks, Text.at("cibuildwheel", span))
-    image = env.get("CIBW_MANYLINUX_X86_64_IMAGE", OPAQUE) if platform == "linux" else None
-    return Equivalent(Text.join(lines, NEWLINE), Text("bash"), image)

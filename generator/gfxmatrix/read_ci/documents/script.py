@@ -25,18 +25,22 @@ _SYSTEM_VARIABLES = {
 }
 
 
-def read_script(project: Project, script: Text, shell: Shell, kind: Literal["script", "snippet"]) -> Iterator[Trace]:
-    for platform in _platforms(script.chars, shell, kind):
+def read_script(
+    project: Project, script: Text, shell: Shell, kind: Literal["script", "snippet"], hint: Platform | None = None
+) -> Iterator[Trace]:
+    for platform in _platforms(script.chars, shell, kind, hint):
         yield from with_hip_asked_for(script.chars, partial(_run, project, platform, script, shell, kind))
 
 
-def _platforms(script: str, shell: Shell, kind: str) -> tuple[Platform | None, ...]:
+def _platforms(script: str, shell: Shell, kind: str, hint: Platform | None) -> tuple[Platform | None, ...]:
     if shell == "cmd":
         return ("windows",)
     has_sign = bool(_WINDOWS_SIGN.search(script))
     if _SERVES_BOTH.search(script) or (_ASKS_SYSTEM.search(script) and (has_sign or _NAMES_WINDOWS.search(script))):
         return ("linux", "windows") if shell == "bash" else ("windows", "linux")
-    return ("linux",) if shell == "bash" and kind == "script" and not has_sign else (None,)
+    if shell == "bash" and not has_sign:
+        return (hint or ("linux" if kind == "script" else None),)
+    return (None,)
 
 
 def _run(

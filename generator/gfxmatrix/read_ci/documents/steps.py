@@ -144,8 +144,7 @@ class Steps:
         if name.lower() == "actions/checkout" and "repository" not in inputs and "path" in inputs:
             machine.checkout = machine.absolute(inputs["path"]).chars.removeprefix(WORKSPACE).lstrip("/") + "/"
         if action is None:
-            texts = {key: as_text(value) for key, value in env.items()}
-            if run := equivalent(uses, inputs, texts, machine.platform):
+            if run := equivalent(uses, inputs):
                 self._execute(run, EMPTY, env)
             if not _HARMLESS.match(name.lower()):
                 machine.recorder.gap("action", f"what {Text(name)} does is not in view", uses.span)

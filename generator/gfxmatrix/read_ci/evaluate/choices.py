@@ -53,7 +53,9 @@ def _assume(machine: "Machine", arms: list[Arm]) -> Status:
 
 
 def _builds_hip(machine: "Machine", arm: Arm) -> bool:
-    called = [function.source for name, function in machine.functions.items() if name in arm.source.lower()]
+    """A usage text may well show a HIP build, and runs none."""
+    named = (name for name in machine.functions if name in arm.source.lower())
+    called = [machine.functions[name].source for name in named if not name.endswith(("usage", "help"))]
     machine.budget.spend(sum(map(len, (arm.source, *called))) // 512)
     return any(map(clues.may_build_hip, (arm.source, *called)))
 

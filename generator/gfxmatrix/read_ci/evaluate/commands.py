@@ -10,6 +10,7 @@ from gfxmatrix.model.text import Text
 from gfxmatrix.model.trace import Word
 from gfxmatrix.read_ci.evaluate import scripts
 from gfxmatrix.read_ci.evaluate.builtins import BUILTINS
+from gfxmatrix.read_ci.evaluate.cibuildwheel import run_cibuildwheel, starts_cibuildwheel
 from gfxmatrix.read_ci.evaluate.cmdlets import CMDLETS, started_words
 from gfxmatrix.read_ci.evaluate.conditions import run_test
 from gfxmatrix.read_ci.evaluate.containers import run_in_container
@@ -111,6 +112,8 @@ def dispatch(machine: "Machine", words: list[Word], values: list[Value], run: Ru
             return _dispatch_words(machine, run, words[start:])
     if program in ("[", "[[", "test") and machine.shell == "bash":
         return run_test(machine, [word.text for word in words])
+    if starts_cibuildwheel(machine, program, words):
+        return run_cibuildwheel(machine, words)
     return _run_program(machine, program, words, values, run)
 
 

@@ -16,6 +16,7 @@ _SWITCH = re.compile(r"(?:\w*_)?(?:HIP|HIPBLAS|ROCM)(?:_(?:ENABLED?|BACKEND|SUPP
 _CHOICE = re.compile(r"\w*(?:BACKENDS?|BUILD_TYPE|RUNTIME|PLATFORM|DEVICE|GPU|API|ACCELERATOR|VENDOR)", re.IGNORECASE)
 _HIP_NAME = re.compile(r"(?i)(?:^|[;, /])(?:hip|hipblas|rocm)(?:$|[;, ])")
 _OTHER_BACKEND = re.compile(r"\w*_(?:CUDA|CUBLAS|VULKAN|METAL|SYCL|MUSA|OPENCL)")
+_OTHER_NAMES = ("cuda", "cublas", "vulkan", "metal", "sycl", "openblas", "cpu")
 # ROCm's own libraries, which a job may build before its project.
 _LIBRARY = re.compile(r"(?i)rocwmma|rocm-libraries|rocblas|hipblaslt|rccl")
 # CMake takes these for its mode only when they come first.
@@ -24,6 +25,9 @@ _NOT_CONFIGURING = frozenset({"-P", "--version", "--help", "--list-presets"})
 _NOT_BUILDING = re.compile(r"(?:dist)?clean|(?:un)?install|--version|help|prepare|deps|proto|get|download|lint|format")
 _ONLY_FOR_HIP = ("CMAKE_HIP_COMPILER", "CMAKE_HIP_ARCHITECTURES", "AMDGPU_TARGETS", "HIP_PLATFORM")
 _DRIVER_FLAG = re.compile(r"--(?:(?:use|with|enable)[-_])?(?:hip|rocm)|--config=rocm")
+_DRIVER_CHOICE = re.compile(
+    r"(?i)--?(?:[a-z]+[-_]?)?(?:backend|variant|flavou?r|accelerator|gpu)[= ](?:hip|hipblas|rocm)"
+)
 _PIP_TAKES_VALUE = re.compile(
     r"-[rcifwtC]|--(?:requirement|constraint|target|prefix|python|find-links|[\w-]*(?:dir|url))"
 )
@@ -167,7 +171,11 @@ def _driver_flag(command: Command) -> Text | None:
     """As in `build.sh --use_rocm`, where the script is out of view."""
     if command.program != "configure" and not any("build" in word.rpartition("/")[2] for word in _head(command)):
         return None
-    return next((word.text for word in command.words if _DRIVER_FLAG.fullmatch(word.text.chars)), None)
+    for previous, word in zip(command.words, command.words[1:], strict=False):
+        spellings = (word.text.chars, f"{previous.text.chars} {word.text.chars}")
+        if _DRIVER_FLAG.fullmatch(word.text.chars) or any(map(_DRIVER_CHOICE.fullmatch, spellings)):
+            return word.text
+    return None
 
 
 def _feature(command: Command) -> Text | None:
@@ -220,6 +228,8 @@ def _by_environment(trace: Trace, commands: list[Command]) -> list[Configure]:
     if any(command.program == "cmake" and "--build" in command.arguments for command in commands):
         return []
     for command in reversed(commands):
+        if _names_other_backend(command):
+            continue
         installs = _may_compile(command)
         builds = any(word in ("build", "generate") or "build" in word.rpartition("/")[2] for word in _head(command))
         if installs or (builds and (command.when.order in unread or command.program in _TASK_RUNNERS)):
@@ -230,6 +240,12 @@ def _by_environment(trace: Trace, commands: list[Command]) -> list[Configure]:
             ):
                 return [Configure(command, "python" if installs else "other", options, switch)]
     return []
+
+
+def _names_other_backend(command: Command) -> bool:
+    """The rows of a matrix share their environment, and differ in a feature or a tag."""
+    names = {name for word in command.arguments for name in re.split(r"[\s,=]", word.lower())}
+    return not names.isdisjoint(_OTHER_NAMES) and not any(map(clues.names_hip, names))
 
 
 def _head(command: Command) -> list[str]:

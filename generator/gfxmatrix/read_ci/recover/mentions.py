@@ -76,6 +76,8 @@ _ARCHIVE = re.compile(r"\.(?:zip|7z|tgz|tar(?:\.\w+)?)$")
 _ONLY_NAMES = re.compile(
     r"echo|print.*|write-.*|log.*|info|warn.*|error|die|hint|msg|throw|exit|rm|remove-item|test-path|ls|dir"
 )
+_MAKES_FOLDER = ("mkdir", "md", "new-item")
+_NAMES_FOLDER = ("ln", "mv", "move-item")
 _REMOVES = frozenset({"remove", "purge", "uninstall"})
 _CONFIGURES_REPOSITORY = re.compile(r"add-apt-repository|apt-add-repository|dnf|yum-config-manager|zypper|sed")
 _HINT = re.compile(r"(?i)rocm|amd|therock")
@@ -136,7 +138,16 @@ class Mentions:
             for match in _SDK_VARIABLE.finditer(step.script.chars) if step.script else ():
                 version, written = Version(int(match[1]), int(match[2])), (step.script or Text("")).group(match)
                 found.append(VersionMention("path", version, False, written, When(0, index)))
+        if any(mention.kind == "path" for mention in found) and (own := self._own_folders(trace)):
+            found = [mention for mention in found if mention.kind != "path" or mention.text.chars not in own]
         return sorted(found, key=lambda mention: mention.when.order)
+
+    def _own_folders(self, trace: Trace) -> set[str]:
+        """A file may call a folder that it makes what it likes, so the version in that name says nothing."""
+        made = [word.text for c in trace.commands if c.program in _MAKES_FOLDER for word in c.words[1:]]
+        made += [c.words[-1].text for c in trace.commands if c.program in _NAMES_FOLDER]
+        named = ((text, m) for text in made for m in self._find(text, When(0, 0), *_PATHS))
+        return {m.text.chars for text, m in named if text.chars.rstrip("/\\").endswith(m.text.chars)}
 
     def _of_command(self, command: Command) -> Iterator[VersionMention]:
         if command.program == "copy" and any(map(_WHOLE_SDK.fullmatch, command.arguments[:-1])):

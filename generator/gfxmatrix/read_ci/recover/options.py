@@ -19,7 +19,10 @@ TAKES_VALUE = ("-S", "-B", "-G", "-T", "-A", "-U", "--preset", "--toolchain", "-
 _BARE_OPTION = re.compile(r"(?:CMAKE_HIP_ARCHITECTURES|(?:AMD)?GPU_TARGETS)=")
 _FALSE = ("", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND")
 # Variables that Python's build back ends, and many scripts, pass on to CMake.
-_CARRIER = re.compile(r"(?:^|_)CMAKE_\w*(?:ARGS|OPTIONS|OPTS|DEFS|EXTRA)$|^(?:SKBUILD_CONFIGURE_OPTIONS|CIBW_ENV\w*)$")
+_CARRIER = re.compile(
+    r"(?:^|_)CMAKE_\w*(?:ARGS|OPTIONS|OPTS|DEFS|DEFINES|EXTRA|PARAMS)$|(?:^|_)CMAKE_(?:EXTRA_|COMMON_)?FLAGS$"
+    r"|^(?:SKBUILD_CONFIGURE_OPTIONS|CIBW_ENV\w*)$"
+)
 
 
 class Options(NamedTuple):

@@ -9,6 +9,7 @@ from gfxmatrix.model.build import Target
 from gfxmatrix.model.found_build import TargetList
 from gfxmatrix.model.text import Text
 from gfxmatrix.model.trace import Command, Trace
+from gfxmatrix.read_ci.recover.options import is_on
 
 if TYPE_CHECKING:
     from gfxmatrix.read_ci.recover.configure import Configure
@@ -19,7 +20,12 @@ _OWN = re.compile(r"(?i)\w*(?:(?:ROCM|HIP|AMDGPU|AMD|GFX)_?\w{0,8}(?:ARCH|TARGET
 _LOOSE = re.compile(r"(?i)\w*(?:ARCH|TARGET|GPU|GFX)\w*")
 _NAME = re.compile(r"[^\s;,\"'\\]+")
 _OFFLOAD = re.compile(r"--(offload-arch|amdgpu-target)[= ]([^\s\"']+)")
-_LONG_OPTION = re.compile(r"(--[\w-]{0,30}(?:arch|target|gpu)\w{0,12})=(?=gfx[0-9a-f]{3,4}(?![\w-]))")
+_LONG_OPTION = re.compile(r"(?i)(--?[\w-]{0,30}(?:arch|target|gpu|gfx)\w{0,12})=(?=gfx[0-9a-f]{3,4}(?![\w-]))")
+# As Kokkos and its users name a target: with an option of its own.
+_AS_OPTION = re.compile(r"(?i)\w*ARCH_AMD_(GFX[0-9A-F]{3,4})(?:_APU)?")
+# What stands where the user is to put a name, and a variable that PowerShell passed on unexpanded.
+_STAND_IN = re.compile(r"(?i)gfx(?:[xn?#]{3,4}|\.{3})|.*(?:your|\$).*")
+_COMPILER_FLAGS = ("CXXFLAGS", "HIPFLAGS", "HIPCC_COMPILE_FLAGS_APPEND")
 # The build machine, or the project's own files, decide what these mean.
 _DEFERRED = ("native", "all", "all-major", "default", "auto")
 
@@ -33,7 +39,7 @@ def _targets(value: Text) -> tuple[Target, ...]:
     found = []
     for name in value.find_all(_NAME):
         processor, *features = name.chars.lower().split(":")
-        if name.known and processor not in _DEFERRED:
+        if name.known and processor not in _DEFERRED and not _STAND_IN.fullmatch(processor):
             found.append(Target(processor, tuple(sorted(features)), name.span))
     return tuple(found)
 
@@ -61,6 +67,10 @@ def target_lists(trace: Trace, configure: "Configure") -> Iterator[TargetList]:
             lost = _lost(trace, command, ends[id(define.word)]) if id(define.word) in ends else ()
             yield _listed(define.name, define.value, define.origin)._replace(read=not define.overridden, lost=lost)
     flags = [define.value for define in defines if not define.overridden and "FLAGS" in define.name.chars]
+    chosen = [d.name.group(m, 1) for d in defines if (m := _AS_OPTION.fullmatch(d.name.chars)) and is_on(d.value)]
+    if chosen:
+        yield _listed(chosen[0], Text.join(chosen, Text(";")), "command")
+    flags += [value for name, value in command.environment.items() if name in _COMPILER_FLAGS]
     for text in [command.line] if configure.system == "compiler" else flags:
         if found := list(_OFFLOAD.finditer(text.chars)):
             yield _listed(text.group(found[0], 1), Text.join((text.group(m, 2) for m in found), Text(",")), "flag")
@@ -74,7 +84,16 @@ def target_lists(trace: Trace, configure: "Configure") -> Iterator[TargetList]:
     for name, value in command.environment.items():
         if name in _STANDARD or _OWN.fullmatch(name):
             is_read = configure.system not in ("cmake", "compiler") and name not in given
+            is_read |= name == "HCC_AMDGPU_TARGET" and _uses_hipcc(configure)
             yield _listed(Text.at(name, value.span), value, "environment")._replace(read=is_read)
+
+
+def _uses_hipcc(configure: "Configure") -> bool:
+    """It takes its targets from the environment, where no option names any."""
+    command = configure.command
+    named = [define.value for define in configure.options.defines if define.name.chars == "CMAKE_CXX_COMPILER"]
+    compilers = named[-1:] or [command.environment.get("CXX", command.words[0].text)]
+    return compilers[0].chars.endswith("hipcc")
 
 
 def effective(lists: tuple[TargetList, ...], os: str | None) -> TargetList | None:

@@ -1,0 +1,39 @@
+"""cibuildwheel: its settings hold the environment, the image and the scripts of the build."""
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from gfxmatrix.model.text import EMPTY, Text
+from gfxmatrix.model.trace import Word
+from gfxmatrix.read_ci.evaluate.containers import inside
+from gfxmatrix.read_ci.evaluate.state import Container
+from gfxmatrix.read_ci.evaluate.status import Status
+from gfxmatrix.read_ci.values import NEWLINE, OPAQUE, SPACE
+
+if TYPE_CHECKING:
+    from gfxmatrix.read_ci.evaluate.machine import Machine
+
+NAME = "cibuildwheel"
+
+
+def starts_cibuildwheel(machine: "Machine", program: str, words: list[Word]) -> bool:
+    before = (previous.text.chars for previous, word in pairwise(words[:3]) if word.text.chars == NAME)
+    return NAME not in machine.calls and (program == NAME or any(word in ("-m", "run", "uvx") for word in before))
+
+
+def run_cibuildwheel(machine: "Machine", words: list[Word]) -> Status:
+    environment = dict(machine.environment)
+
+    def setting(name: str) -> Text:
+        own = environment.get(f"CIBW_{name}_{str(machine.platform).upper()}")
+        return own or environment.get(f"CIBW_{name}", EMPTY)
+
+    variables = Text.join(setting("ENVIRONMENT").words(), SPACE)
+    hooks = [Text.join(setting(name).split("{project}"), Text(".")) for name in ("BEFORE_ALL", "BEFORE_BUILD")]
+    script = Text.join((Text("export ") + variables, *hooks, Text.at(NAME, words[0].written.span)), NEWLINE)
+    container = Container(environment.get("CIBW_MANYLINUX_X86_64_IMAGE", OPAQUE), {})
+    machine.calls.append(NAME)
+    with inside(machine, container, {**environment}) if machine.platform == "linux" else machine.process(environment):
+        machine.run_text(script, "bash")
+    machine.calls.pop()
+    return Status.LIKELY

@@ -32,7 +32,7 @@ def option_overridden(case: Case) -> Iterator[Problem]:
     for given in lists if winner and winner.value.known and winner.origin in ("command", "environment") else ():
         assert winner is not None
         is_same = given.variable == winner.variable
-        is_rival = case.cmake and {given.variable.chars, winner.variable.chars} <= set(TARGET_VARIABLES)
+        is_rival = case.cmake and {given.variable.chars, winner.variable.chars}.issubset(TARGET_VARIABLES)
         built = {target.processor for target in winner.targets}
         lost = [target for target in given.targets if target.processor not in built]
         if lost and given.origin == "command" and (is_same or (is_rival and case.source.ggml_cmake and given.read)):

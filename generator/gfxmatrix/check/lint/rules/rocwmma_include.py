@@ -85,7 +85,7 @@ def _fault(case: Case, found: FoundRocwmma, include: Text, is_moved: bool) -> tu
         deb
         and (unpacked := _UNPACKED.search(path))
         and unpacked[1] != f"-{deb}"
-        and (unpacked.start() > 1 or case.windows)
+        and (not path.startswith("/opt/") or case.windows)
     ):
         fix = replacing(include.cut(*unpacked.span(1)), f"-{deb}") if unpacked[1] else None
         return f"the package unpacks to opt/rocm-{deb}, and not to {unpacked[0]}", f"write opt/rocm-{deb}", fix

@@ -24,8 +24,8 @@ def unpacked(include):
         ("option-overridden", sh(f'{HIP} -DCMAKE_HIP_FLAGS="-O2 -g" -DCMAKE_HIP_FLAGS="-g -O2"'), None),
         ("unquoted-targets", sh("gpus=gfx900;gfx906", f"{BARE} -DGPU_TARGETS=gfx1100"), "error gfx906"),
         ("unquoted-targets", sh("gpus=gfx900;gfx906", f'{BARE} -DGPU_TARGETS="gfx1100;gfx1101"'), None),
-        ("rocwmma-include", unpacked("/w/opt/rocm/include"), "error opt/rocm-7.0.1"),
-        ("rocwmma-include", unpacked("/opt/rocm/include"), None),
+        ("rocwmma-include", unpacked("/w/opt/rocm-7.0.0/include"), "warning opt/rocm-7.0.1"),
+        ("rocwmma-include", unpacked("/opt/rocm-7.0.0/include"), None),
     ],
 )
 def test_bound(rule, files, expected):

@@ -9,6 +9,8 @@ from gfxmatrix.read_ci.values import OPAQUE, SPACE
 
 _IMAGE = "docker://"
 _RUNS_SCRIPT = re.compile(r"retry|docker-run|run-on-arch|run-in-")
+_RUNS_CARGO = ("tauri-apps/tauri-action", "pyo3/maturin-action", "actions-rs/cargo")
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _CMAKE_INPUT = re.compile(r"(?:configure|cmake)?[-_]?(?:args|options|flags)")
 
 
@@ -27,11 +29,15 @@ def equivalent(uses: Text, inputs: Mapping[str, Text]) -> Equivalent | None:
         return Equivalent(line, Text("bash"), uses.cut(len(_IMAGE)))
     if name == "pypa/cibuildwheel":
         return Equivalent(Text.at("cibuildwheel", span), Text("bash"))
+    if name in _RUNS_CARGO and "args" in inputs:
+        return Equivalent(Text.join((Text.at("cargo build", span), *inputs["args"].words()), SPACE), Text("bash"))
     if _RUNS_SCRIPT.search(name) and (script := inputs.get("run") or inputs.get("command")):
         return Equivalent(script, inputs.get("shell", EMPTY), inputs.get("image"))
     options = [Text.join(text.words(), SPACE) for key, text in inputs.items() if _CMAKE_INPUT.fullmatch(key)]
     if preset := inputs.get("configurepreset"):
-        options = [Text.join((Text("--preset '"), preset, Text("'"))), *([OPAQUE] if len(inputs) > 2 else [])]
+        listed = inputs.get("configurepresetadditionalargs", EMPTY).find_all(_QUOTED)
+        added = [word.cut(1, len(word.chars) - 1) for word in listed]
+        options = [Text.join((Text("--preset '"), preset, Text("'"))), *added, *([OPAQUE] if len(inputs) > 2 else [])]
     if "cmake" in name and options:
         # No shell parses them, so a semicolon is part of its word.
         line = Text.join((Text.at("cmake", span), *options), SPACE)

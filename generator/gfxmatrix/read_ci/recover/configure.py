@@ -46,7 +46,8 @@ _FROM_SOURCE = re.compile(
 )
 _TASK_RUNNERS = ("go", "just", "task", "npm", "npx", "yarn", "pnpm", "tox", "nox", "cargo", "dotnet", "xmake", "gradle")
 _PRINTERS = re.compile(
-    r"echo|printf|write-.*|set-content|add-content|out-file|sed|grep|export|docker|podman|\..*|cd|mkdir|rm|cp|set|tee|cat|exit"
+    r"echo|printf|log(?:_\w+)?|info|warn|die"
+    r"|write-.*|set-content|add-content|out-file|sed|grep|export|docker|podman|\..*|cd|mkdir|rm|cp|set|tee|cat|exit"
 )
 
 

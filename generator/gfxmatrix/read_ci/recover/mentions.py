@@ -64,7 +64,9 @@ _WHEELS = (
 )
 _WRITTEN = (_REPOSITORY, _Sign("apt", "apt", r"amdrocm.{0,40}\nPin: version (?P<version>[0-9]+\.[0-9]+\.[0-9]+)"))
 _VENDOR_IMAGE = _Sign("image", "container", rf"(?:\brocm/(?:dev-|rocm-)|/dev-ubuntu-)[\w.{HOLES}-]*(?::{_VERSION})?")
-_OTHER_IMAGE = _Sign("image", "container", rf"(?:^|/)rocm/[\w-]+(?::(?:[\w.-]*?rocm-?{_VERSION})?)?")
+_OTHER_IMAGE = _Sign(
+    "image", "container", rf"(?:^|/)(?:rocm/[\w-]+|pytorch/[\w-]+(?=:rocm))(?::(?:[\w.-]*?rocm-?{_VERSION})?)?"
+)
 _NAMED = _Sign("asset name", "", rf"(?:rocm|hip)(?:[-_]?sdk)?[-_]?v?{_VERSION}", exact=False)
 _ANY_RELEASE = _Sign("cache key", "", _RELEASE)
 _ANY_VERSION = _Sign("check", "system", rf"^(?:v|rocm-)?{_VERSION}$|^{_RELEASE}$", exact=False)

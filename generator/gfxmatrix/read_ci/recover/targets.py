@@ -23,8 +23,8 @@ _OFFLOAD = re.compile(r"--(offload-arch|amdgpu-target)[= ]([^\s\"']+)")
 _LONG_OPTION = re.compile(r"(?i)(--?[\w-]{0,30}(?:arch|target|gpu|gfx)\w{0,12})=(?=gfx[0-9a-f]{3,4}(?![\w-]))")
 # As Kokkos and its users name a target: with an option of its own.
 _AS_OPTION = re.compile(r"(?i)\w*ARCH_AMD_(GFX[0-9A-F]{3,4})(?:_APU)?")
-# What stands where the user is to put a name, and a variable that PowerShell passed on unexpanded.
-_STAND_IN = re.compile(r"(?i)gfx(?:[xn?#]{3,4}|\.{3})|.*(?:your|\$).*")
+# What stands where the user is to put a name, and a variable that was passed on unexpanded.
+_STAND_IN = re.compile(r"(?i)gfx(?:[xn?#]{3,4}|\.{3})|.*(?:your|[$%]).*")
 _COMPILER_FLAGS = ("CXXFLAGS", "HIPFLAGS", "HIPCC_COMPILE_FLAGS_APPEND")
 # The build machine, or the project's own files, decide what these mean.
 _DEFERRED = ("native", "all", "all-major", "default", "auto")

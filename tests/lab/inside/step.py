@@ -6,6 +6,7 @@ every time, which installing packages side by side and hitting a compiler cache 
 
 import os
 import sys
+import time
 from pathlib import Path
 from typing import NoReturn
 
@@ -50,7 +51,10 @@ def _leave_terminal() -> None:
         while output := os.read(reader, 65536):
             sys.stdout.buffer.write(output)
             sys.stdout.flush()
-        raise SystemExit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        # On a busy machine act can drop a failed step's last lines, which say why it failed.
+        time.sleep(0.15 if status else 0)
+        raise SystemExit(status)
     os.setsid()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(writer, 1)

@@ -2,9 +2,10 @@
 
 import pytest
 
-from tests.lint_rules.linting import BARE, HIP, at, check, checkout, findings, sh
+from tests.lint_rules.linting import BARE, HIP, at, check, checkout, docker, findings, sh
 
 DEB = "https://repo.radeon.com/rocm/apt/7.0.1/pool/main/r/rocwmma-dev/rocwmma-dev_2.0.0.70001-42~24.04_amd64.deb"
+OTHER = "/opt/rocm-6.4.2/lib"
 
 
 def unpacked(include):
@@ -25,6 +26,8 @@ def unpacked(include):
         ("unquoted-targets", sh("gpus=gfx900;gfx906", f"{BARE} -DGPU_TARGETS=gfx1100"), "error gfx906"),
         ("unquoted-targets", sh("gpus=gfx900;gfx906", f'{BARE} -DGPU_TARGETS="gfx1100;gfx1101"'), None),
         ("rocwmma-include", unpacked("/w/opt/rocm-7.0.0/include"), "warning opt/rocm-7.0.1"),
+        ("version-mismatch", docker(f'if [ -n "$(a)" ]; then ls {OTHER}; fi', HIP), "warning 6.4.2"),
+        ("version-mismatch", docker(f'if [ -n "$(a)" ]; then if [ -n "$(b)" ]; then ls {OTHER}; fi; fi', HIP), None),
         ("rocwmma-include", unpacked("/opt/rocm-7.0.0/include"), None),
     ],
 )

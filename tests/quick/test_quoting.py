@@ -93,3 +93,7 @@ def test_a_dockerfile_value_escapes_what_docker_would_expand():
 
 def test_a_comment_stays_on_its_line():
     assert quoting.comment("a\nRUN b\r\n") == "a RUN b"
+
+
+def test_one_runner_label_is_text_and_several_are_a_list():
+    assert [quoting.labels(runner) for runner in (("a",), ("a", "b"))] == ["a", "[a, b]"]

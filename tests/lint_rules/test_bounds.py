@@ -26,8 +26,8 @@ def unpacked(include):
         ("unquoted-targets", sh("gpus=gfx900;gfx906", f"{BARE} -DGPU_TARGETS=gfx1100"), "error gfx906"),
         ("unquoted-targets", sh("gpus=gfx900;gfx906", f'{BARE} -DGPU_TARGETS="gfx1100;gfx1101"'), None),
         ("rocwmma-include", unpacked("/w/opt/rocm-7.0.0/include"), "warning opt/rocm-7.0.1"),
-        ("version-mismatch", docker(f'if [ -n "$(a)" ]; then ls {OTHER}; fi', HIP), "warning 6.4.2"),
-        ("version-mismatch", docker(f'if [ -n "$(a)" ]; then if [ -n "$(b)" ]; then ls {OTHER}; fi; fi', HIP), None),
+        ("version-mismatch", docker(f'if [ -n "$(a)" ]; then du {OTHER}; fi', HIP), "warning 6.4.2"),
+        ("version-mismatch", docker(f'if [ -n "$(a)" ]; then if [ -n "$(b)" ]; then du {OTHER}; fi; fi', HIP), None),
         ("rocwmma-include", unpacked("/opt/rocm-7.0.0/include"), None),
     ],
 )

@@ -94,7 +94,9 @@ def test_a_version_or_preset_that_does_not_exist_is_refused(files, version, pres
 
 def test_a_fault_that_many_rows_show_is_given_once_at_its_worst():
     rows = 'strategy: {matrix: {rocm: ["7.0.2", "6.4", "7.1.1"], kind: [a, b]}}'
-    files = linux(f"{BARE} -DGPU_TARGETS=gfx1010", rocm="${{ matrix.rocm }}", keys=rows)
+    files = linux(
+        f"{BARE} -DGPU_TARGETS=gfx1010", "cp /opt/rocm/lib/librocblas.so dist", rocm="${{ matrix.rocm }}", keys=rows
+    )
 
     assert [(f.severity, "6.4.0" in f.message) for f in of_rule("rocblas-kernels", files)] == [("error", True)]
 

@@ -79,7 +79,7 @@ CASES = {
         (linux(HIP, keys="timeout-minutes: 360"), None),
     ],
     "msvc-cmath": [
-        (windows(HIP, runner="windows-latest"), "error run on windows-2022"),
+        (windows(HIP, runner="windows-latest"), "warning run on windows-2022"),
         (windows("./unseen.ps1", HIP, runner="windows-latest"), "warning"),
         (job(HIP, runner="windows-2025"), "warning ROCm's clang may fail"),
         (windows("vcvars64.bat -vcvars_ver=14.44", HIP, runner="windows-latest"), None),

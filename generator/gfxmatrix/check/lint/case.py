@@ -18,6 +18,7 @@ from gfxmatrix.resolve.arguments import is_true
 TARGET_VARIABLES = ("GPU_TARGETS", "AMDGPU_TARGETS", "CMAKE_HIP_ARCHITECTURES")
 # Whether a target's name has the shape of a processor's, known or not.
 WELL_FORMED = re.compile(r"gfx(?:[6-9]|1[0-9])[0-9][0-9a-f]|gfx[0-9]{1,2}(?:-[0-9])?-generic")
+_NATIVE_BY_DEFAULT = "GGML_NATIVE, which is on by default,"
 _HOSTED = re.compile(r"(?i)(?:ubuntu|windows)-(?:latest|[0-9.]+)")
 
 
@@ -114,6 +115,17 @@ class Case:
         stages = (t for t in self.reading.traces if t.kind == "stage" and t not in building and t.caller == own.caller)
         return [own, *(t for t in stages if t.span.file is own.span.file and t.span.line > own.span.line)]
 
+    @property
+    def has_runtime_stage(self) -> bool:
+        """Whether the Dockerfile ends in a stage that takes its files from others."""
+        commands = self.traces[-1].commands if self.traces[1:] else ()
+        return any(word.startswith("--from=") for command in commands for word in command.arguments)
+
+    @property
+    def keeps_its_rocm(self) -> bool:
+        """Whether it ends up in an image that has the ROCm that it was built with."""
+        return self.trace.kind == "stage" and self.traces[-1].image == self.trace.image
+
     @cached_property
     def bundle(self) -> Bundle:
         return Bundle(self.traces, self.command, installs_more=not self.source.plain)
@@ -148,18 +160,31 @@ class Case:
         for name in ("GGML_NATIVE", "LLAMA_NATIVE"):
             if self.on(name) and source.reads(name) is not False:
                 return self.label(options[name].name, f"{name}={options[name].value}")
-        if not self.build.whole or self.hidden:
+        if not (self.build.whole or self.plain_wheel) or self.hidden:
             return None
         if self.build.build_system == "make":
             is_native = source.preset.name == "koboldcpp" and "LLAMA_PORTABLE" not in options
             return self.label(self.build.switch, "make without LLAMA_PORTABLE") if is_native else None
         decided = {"GGML_NATIVE", "GGML_CPU_ALL_VARIANTS", "GGML_CPU"}
         is_old = "LLAMA_HIPBLAS" in options or "WHISPER_HIPBLAS" in options or source.has("GGML_NATIVE") is False
-        if not (self.cmake and source.ggml_cmake) or is_old or self.cross_compiles or source.may_set(*decided):
+        is_ggml_s = (self.cmake or self.plain_wheel) and source.ggml_cmake
+        if not is_ggml_s or is_old or self.cross_compiles or source.may_set(*decided):
             return None
         if "GGML_NATIVE" in options or any(name in options and self.on(name) is None for name in decided):
             return None
-        return self.label(self.build.switch, "GGML_NATIVE, which is on by default,")
+        return self.label(self.build.switch, _NATIVE_BY_DEFAULT)
+
+    @property
+    def native_by_default(self) -> bool:
+        return self.native is not None and self.native.text == _NATIVE_BY_DEFAULT
+
+    @cached_property
+    def plain_wheel(self) -> bool:
+        """Whether it is a Python package that hands ggml the options in CMAKE_ARGS, all of which are known."""
+        given = self.command.environment.get("CMAKE_ARGS")
+        if self.build.build_system != "python" or given is None or not given.known:
+            return False
+        return self.build.switch.chars in ("GGML_HIP", "GGML_HIPBLAS") and self.command.line.known
 
 
 def lint_rule(

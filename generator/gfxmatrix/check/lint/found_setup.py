@@ -116,7 +116,7 @@ def _variables(case: Case) -> Iterator[Variable]:
         name, value = define.name.chars, define.value
         if (value.known or "FLAGS" in name) and (has_cpu or name != "GGML_NATIVE"):
             yield Variable(name, value.chars, case.span(define.name), case.span(value))
-    if case.on("GGML_BACKEND_DL") and case.native and case.native.text.endswith("default,"):
+    if case.on("GGML_BACKEND_DL") and case.native and case.native_by_default:
         yield Variable("GGML_NATIVE", "ON", case.native.span, case.native.span)
     for name, value in case.command.environment.items():
         if "FLAGS" in name:

@@ -50,9 +50,21 @@ def _has_no_rocm(case: Case, _: Problem) -> bool:
 
 
 def _is_one_generation(case: Case, problem: Problem) -> bool:
-    """A job may set the override to test on the one GPU that its runner has. An image sets it for every user."""
+    """A job may set the override to test on the one GPU that its runner has, and an image's users can replace it."""
     generations = {target.processor[:-2] for target in case.build.targets or ()}
-    return "empty" not in problem.message and (case.trace.kind == "stage" or len(generations) < 2)
+    return "empty" not in problem.message and len(generations) < 2
+
+
+def _brings_its_rocm(case: Case, _: Problem) -> bool:
+    """Otherwise the program runs on a ROCm that its user chooses, which may well serve the target."""
+    return not case.hidden and (case.keeps_its_rocm or case.bundle.copy_of("rocblas", surely=True) is not None)
+
+
+def _may_need_newer(case: Case, problem: Problem) -> object:
+    """A source that still reads one of the old switches is from before the requirement."""
+    if case.source.known:
+        return problem.cite and problem.cite.strong
+    return case.build.switch.chars not in ("LLAMA_HIPBLAS", "GGML_HIPBLAS", "WHISPER_HIPBLAS")
 
 
 def _runner_matters(case: Case, problem: Problem) -> bool:
@@ -96,7 +108,8 @@ SHARED = {
     "hsa-override": Terms(certain=_is_one_generation),
     "image-tag": Terms(),
     "job-timeout": Terms("lower it, or build the targets in several jobs", at_most=Severity.WARNING),
-    "msvc-cmath": Terms(certain=lambda case, _: not case.hidden),
+    # What a floating label has is not fixed by the file.
+    "msvc-cmath": Terms(certain=lambda case, _: not case.hidden and case.hosted and case.hosted.status != "floating"),
     "native-release": Terms("add -DGGML_NATIVE=OFF, with GGML_BACKEND_DL and GGML_CPU_ALL_VARIANTS to serve every CPU"),
     "option-combination": Terms(
         applies=lambda case, _: case.build.whole and all(d.value.known for d in case.written if "GGML" in d.name.chars),
@@ -111,11 +124,9 @@ SHARED = {
             not case.bundle.own_kernels
             and not any(s.name.startswith("HSA_OVERRIDE") for t in case.traces for s in t.settings)
         ),
-        certain=lambda case, _: not case.hidden,
+        certain=_brings_its_rocm,
     ),
-    "rocm-too-old": Terms(
-        applies=lambda case, problem: not case.source.known or (problem.cite and problem.cite.strong)
-    ),
+    "rocm-too-old": Terms(applies=_may_need_newer),
     "rocwmma-absent": Terms(certain=lambda case, problem: _uses_rocwmma(case, problem) and _no_include(case)),
     "rocwmma-cdna": Terms(certain=_lacks("rocwmma_guards", False)),
     "rocwmma-cdna-compile": Terms(applies=lambda case, _: case.source.has("rocwmma_cdna_bug"), certain=_uses_rocwmma),
@@ -140,7 +151,7 @@ SHARED = {
     "runner-label": Terms(
         applies=_runner_matters, certain=lambda case, _: case.hosted and case.hosted.status == "retired"
     ),
-    "runtime-target": Terms(),
+    "runtime-target": Terms(certain=_brings_its_rocm),
     "slow-compiler": Terms(
         "add `-mllvm --amdgpu-unroll-threshold-local=600` to the device compiler's flags", applies=_flags_in_view
     ),

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gfxmatrix.catalog.catalog import Catalog
+from gfxmatrix.catalog.data_files import read_data
 from gfxmatrix.model.found_build import MentionKind, VersionMention
 from gfxmatrix.model.text import HOLES, Text
 from gfxmatrix.model.trace import ActionUse, Command, Trace, When
@@ -71,8 +72,6 @@ _NAMED = _Sign("asset name", "", rf"(?:rocm|hip)(?:[-_]?sdk)?[-_]?v?{_VERSION}",
 _ANY_RELEASE = _Sign("cache key", "", _RELEASE)
 _ANY_VERSION = _Sign("check", "system", rf"^(?:v|rocm-)?{_VERSION}$|^{_RELEASE}$", exact=False)
 _WHOLE_SDK = re.compile(r"/opt/rocm[-0-9.]*/?")
-# Older than any release that can be generated for, but still met in files.
-_UNCATALOGUED_INSTALLERS = {"23.Q3": Version(5, 5, 1)}
 _ARCHIVE = re.compile(r"\.(?:zip|7z|tgz|tar(?:\.\w+)?)$")
 # What these name need not be there.
 _ONLY_NAMES = re.compile(
@@ -95,7 +94,8 @@ class Mentions:
         """By release name, since the rest of an installer's id varies."""
         releases = [release for release in self._catalog.rocm.values() if release.installer]
         named = {release.installer.partition("-")[0].upper(): parse_version(release.name) for release in releases}
-        return _UNCATALOGUED_INSTALLERS | named
+        old = read_data("lint/shipping")["old_installers"]["rocm"]
+        return {name: parse_version(rocm) for name, rocm in old.items()} | named
 
     def windows_release(self, series: Version) -> Version:
         """There is one HIP SDK in each series."""

@@ -77,9 +77,9 @@ def target_lists(trace: Trace, configure: "Configure") -> Iterator[TargetList]:
     if configure.system in ("other", "python"):
         for option, word in zip(command.words, command.words[1:], strict=False):
             if own := _LONG_OPTION.match(word.text.chars):
-                yield _listed(word.text.group(own, 1), word.text.cut(own.end()), "flag")
+                yield _listed(word.text.group(own, 1), word.text.cut(own.end()), "command")
             elif _LONG_OPTION.match(f"{option.text.chars}={word.text.chars}"):
-                yield _listed(option.text, word.text, "flag")
+                yield _listed(option.text, word.text, "command")
     given = {define.name.chars for define in defines if define.origin != "environment"}
     for name, value in command.environment.items():
         if name in _STANDARD or _OWN.fullmatch(name):

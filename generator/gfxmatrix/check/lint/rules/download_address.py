@@ -12,6 +12,7 @@ from gfxmatrix.model.version import Version, parse_version
 
 _APT = re.compile(r"repo\.radeon\.com/rocm/(?:apt|el[0-9]+|rhel[0-9]+)/([0-9]+\.[0-9]+(?:\.[0-9]+)?)(?![\w.])(.*)")
 _DEB = re.compile(r"rocwmma-dev_([0-9.]+\.([0-9])([0-9]{2})([0-9]{2})-[0-9]+)~")
+_TARBALL = re.compile(r"therock-dist-(linux|windows)-")
 _INSTALLER = re.compile(r"download\.amd\.com/\S*Edition-([0-9]{2}\.Q[1-4])-([\w-]+)-For-HIP")
 
 
@@ -20,7 +21,8 @@ def download_address(case: Case) -> Iterator[Problem]:
     """ROCm is fetched from an address that AMD spells otherwise, or no longer fills.
 
     repo.radeon.com ends with 7.2 and drops the `.0` of an x.y.0 release. A package's name has to match its folder.
-    From 26.Q1 on there is only a Win11 installer. No address is requested, so these are warnings.
+    From 26.Q1 on there is only a Win11 installer, and not every quarter has one. A tarball is for one system.
+    No address is requested, so these are warnings.
 
     Bad:
         # Dockerfile
@@ -46,12 +48,36 @@ def download_address(case: Case) -> Iterator[Problem]:
             message = f"the {named[1]} installer was seen only as {seen}, and not as {named[2]}"
             at = case.label(text.group(named, 2))
             yield Problem(message, at, cite=citation(installers["cite"]), help=f"write {seen}")
+        elif named and named[1] not in installers and _is_skipped(named[1]):
+            message = f"no HIP SDK installer was seen for {named[1]}"
+            at, help = case.label(text.group(named, 1)), f"write {listed(_installer_releases())}"
+            yield Problem(message, at, cite=citation(installers["cite"]), help=help)
+    yield from _other_system(case, texts)
     for host in retired.names:
         for text in [text for text in texts if host in text.chars][:1]:
             start = text.chars.index(host)
             help = "take a release from repo.amd.com, or a nightly from the place that TheRock's RELEASES.md names"
             at = case.label(text.cut(start, start + len(host)))
             yield Problem(f"{host} gets no new builds, and old ones may be deleted", at, cite=retired.cite, help=help)
+
+
+def _installer_releases() -> list[str]:
+    return sorted({*about_shipping("installers"), *about_shipping("old_installers")["rocm"]} - {"cite"})
+
+
+def _is_skipped(release: str) -> bool:
+    """A release after the last known one may simply be new."""
+    known = _installer_releases()
+    return release not in known and known[0] < release < known[-1]
+
+
+def _other_system(case: Case, texts: list[Text]) -> Iterator[Problem]:
+    """A job that fetches both systems' tarballs may be packing for both."""
+    tarballs = {match[1]: text.group(match, 1) for text in texts if (match := _TARBALL.search(text.chars))}
+    if case.trace.kind in ("job", "stage") and case.build.os and case.build.os not in tarballs:
+        for system, text in tarballs.items():
+            message = f"this is the tarball for {system}, but the build runs on {case.build.os}"
+            yield Problem(message, case.label(text), cite=evidence("kernel-packages"), help=f"write {case.build.os}")
 
 
 def _in_repository(case: Case, text: Text, apt: re.Match[str]) -> Iterator[Problem]:

@@ -35,9 +35,9 @@ def kernels_missing(case: Case) -> Iterator[Problem]:
     targets, copy = case.build.targets or (), case.bundle.copy_of("rocblas/library", surely=True)
     built = [target.processor for target in targets if target.processor in case.catalog.targets]
     built = [name for name in built if not case.catalog.targets[name].generic]
-    if copy is None or not built or case.bundle.own_kernels:
+    if (copy is None and not (case.keeps_its_rocm and case.source.blas)) or not built or case.bundle.own_kernels:
         return
-    cite, shipped = evidence("kernel-packages"), (case.label(copy.place, "its kernels are shipped"),)
+    cite, shipped = evidence("kernel-packages"), (case.label(copy.place, "its kernels are shipped"),) if copy else ()
     packages = list(_packages(case))
     held = {name for _, members in packages for name in members}
     if packages and "all" not in held and (missing := [name for name in built if name not in held]):

@@ -57,7 +57,9 @@ def no_targets(case: Case) -> Iterator[Problem]:
     if not (case.without_gpu or case.shipped or case.trace.kind == "script"):
         severity = Severity.NOTE
     variable = "AMDGPU_TARGETS" if source.has("reads_gpu_targets") is False and source.ggml_cmake else "GPU_TARGETS"
-    help = f'add -D{variable}="gfx1100;gfx1201"' if case.cmake else 'add GPU_TARGETS="gfx1100 gfx1201"'
+    help = (
+        f'add -D{variable}="gfx1100;gfx1201"' if build.build_system != "make" else 'add GPU_TARGETS="gfx1100 gfx1201"'
+    )
     message = f"this HIP build names no GPU targets: {effect}"
     yield Problem(message, case.label(build.switch), (), cite, help=f"{help}, with your GPUs", severity=severity)
 
@@ -68,7 +70,12 @@ def _has_none(case: Case) -> bool:
         # Only koboldcpp's portable build has a list of its own.
         is_blind = source.ggml and build.whole and "LLAMA_PORTABLE" not in case.options and not case.hidden
         return is_blind and (case.without_gpu or case.shipped)
-    if build.targets != () or source.may_set(*TARGET_VARIABLES) or "CMAKE_TOOLCHAIN_FILE" in case.options:
+    is_bare_wheel = case.plain_wheel and not case.hidden and (case.without_gpu or case.shipped)
+    if (
+        not (build.targets == () or is_bare_wheel)
+        or source.may_set(*TARGET_VARIABLES)
+        or "CMAKE_TOOLCHAIN_FILE" in case.options
+    ):
         return False
     if not source.ggml and source.tree and "gfx" in source.tree.text:
         return False

@@ -31,8 +31,8 @@ def target_separator(case: Case) -> Iterator[Problem]:
     elif is_make and is_standard and case.source.ggml:
         # The Makefile pastes the value into a recipe, where the shell ends the command at a semicolon.
         wrong, right, reader, certain = ";", " ", "make", case.source.plain or case.source.known
-    elif is_standard and not is_make and given.origin != "environment":
-        wrong, right, reader, certain = " ", ";", "CMake", case.source.ggml
+    elif is_standard and not is_make and given.variable.chars in case.options:
+        wrong, right, reader, certain = " ", ";", "CMake", case.source.ggml and given.origin != "environment"
     else:
         return
     # CMake hands on a space beside a semicolon too, but the shell that runs the compiler may drop it.

@@ -48,7 +48,7 @@ def _for_cmake(case: Case, given: TargetList) -> Problem | None:
     right = "AMDGPU_TARGETS" if source.has("reads_gpu_targets") is False and source.ggml_cmake else "GPU_TARGETS"
     cite, certain = evidence("target-variables"), source.known and case.without_gpu
     if given.origin == "environment":
-        is_read = source.tree and f"ENV{{{name}}}" in source.tree.text
+        is_read = given.read or (source.tree and f"ENV{{{name}}}" in source.tree.text)
         if is_read or not (source.ggml or name in TARGET_VARIABLES) or source.may_set(*TARGET_VARIABLES):
             return None
         message, help = f"CMake does not read {name} from the environment", f"pass it on as -D{right}"

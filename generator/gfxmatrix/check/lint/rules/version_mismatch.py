@@ -19,7 +19,7 @@ def version_mismatch(case: Case) -> Iterator[Problem]:
     """One build installs one ROCm and names another, in a path, a second source, a cache key or an asset's name.
 
     It is an error when the configure command uses a folder that a fresh machine cannot have. rocWMMA's package may
-    come from another release than the SDK, and draws nothing.
+    come from another release than the SDK, and draws nothing. Nor does a folder that the file makes itself.
 
     Bad:
         # Dockerfile

@@ -16,10 +16,9 @@ _SECTION = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTA
 
 def _rows(properties, prefix=""):
     for key, schema in properties.items():
-        values = ", ".join(
-            f"`{value}`" for value in schema.get("enum", ()) if f"`{value}`" not in schema["description"]
-        )
-        meaning = f"{schema['description']} One of {values}." if values else schema["description"]
+        values, meaning = [f"`{value}`" for value in schema.get("enum", ())], schema["description"]
+        if not all(value in meaning for value in values):
+            meaning += f" One of {', '.join(values)}."
         yield f"| `{prefix}{key}` | {meaning.replace('|', '&#124;')} |"
         if key != "catalog":
             yield from _rows(schema.get("properties", {}), f"{prefix}{key}.")

@@ -165,7 +165,7 @@ CASES = {
     "unquoted-targets": [(sh(f"{HIP};gfx1201", HIP.replace("build", "other")), "error `;` ends the command")],
     "version-mismatch": [
         (windows(DEB, HIP, "7z a app-rocm-7.0.1.zip build"), "warning this name says"),
-        (windows(DEB, f'{HIP} -DX="{SDK}/7.0"'), None),
+        (windows(DEB, f"{HIP} -DX=/opt/rocm-7.0.1/include"), None),
         (windows("7z x libs-rocm-6.2.zip", HIP), None),
         (windows(f'cd "{SDK}/6.2"', HIP), "warning"),
         (linux(installer("25.Q3-WinSvr2022"), HIP), None),

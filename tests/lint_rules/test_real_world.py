@@ -20,6 +20,9 @@ from tests.lint_rules.linting import (
 )
 
 APT = "echo deb https://repo.radeon.com/rocm/apt/7.1.1 noble main > rocm.list"
+DEB = "https://repo.radeon.com/rocm/apt/7.2/pool/main/r/rocwmma-dev/rocwmma-dev_2.2.0.70200-43~24.04_amd64.deb"
+LLAMA = "https://github.com/ggml-org/llama.cpp.git"
+SDK = "C:/Program Files/AMD/ROCm"
 SLIM = "FROM rocm/dev-ubuntu-24.04:7.2.1"
 TAKE = "COPY --from=build /build/bin /app"
 OLD_GPU = f"{BARE} -DGPU_TARGETS=gfx906"
@@ -35,12 +38,18 @@ def versions(text):
 
 
 CASES = {
+    "dll-name": [(windows(HIP, f'robocopy "{SDK}/7.1/bin" out hipblas.dll rocblas.dll', sdk="26.Q1-Win11"), "error")],
     "download-address": [
+        (docker(APT.replace("7.1.1", "${V}"), HIP, before="ARG V=7.1.1"), "warning is empty"),
         (windows(HIP, sdk="25.Q1-WinSvr2022"), "warning <25.Q1>"),
         (windows(HIP, sdk="23.Q3-Win10-Win11"), None),
         (windows(HIP, sdk="29.Q1-Win11"), None),
         (job(tarball(os="windows"), HIP), "warning write linux"),
         (job(tarball(os="windows"), tarball(), HIP), None),
+    ],
+    "hip-switch-ignored": [
+        (docker(f"ADD {LLAMA}#b7200 /src", "cmake -S /src -DGGML_HIPBLAS=ON"), "error b7200"),
+        (docker(f"git clone -b b7200 {LLAMA} && cd llama.cpp && cmake -DGGML_HIPBLAS=ON ."), "error b7200"),
     ],
     "hsa-override": [
         (docker(f"{BARE} '-DGPU_TARGETS=gfx1030;gfx1100'", "ENV HSA_OVERRIDE_GFX_VERSION=10.3.0"), "warning gfx1100"),
@@ -94,6 +103,7 @@ CASES = {
         (linux(HIP, rocm="7.0"), None),
     ],
     "version-mismatch": [
+        (windows(f"curl -O {DEB}", f'{HIP} "-DCMAKE_PREFIX_PATH={SDK}/7.2"', sdk="26.Q1-Win11"), "warning 7.2"),
         (docker("ln -s /opt/rocm /opt/rocm-6.0.0", f"{HIP} -DCMAKE_HIP_COMPILER=/opt/rocm-6.0.0/bin/clang"), None),
     ],
 }

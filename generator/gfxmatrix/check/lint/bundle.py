@@ -107,6 +107,9 @@ class Bundle:
                 or (command.program == "find" and "cp" in command.arguments)
             ):
                 words, destination = _operands(command)
+                if command.program == "robocopy" and words[1:]:
+                    # It takes a folder, and then the names to copy from it.
+                    words = [word._replace(text=words[0].text + Text("/") + word.text) for word in words[1:]]
                 # `find` copies what it is asked for by name, and not the folder that it searches.
                 for word in words[command.program == "find" and "-name" in command.arguments :]:
                     yield Copy(_normal(word.text), word.text, command, _normal(destination.text) if destination else "")

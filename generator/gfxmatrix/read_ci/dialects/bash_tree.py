@@ -10,6 +10,8 @@ from gfxmatrix.model.text import Text
 from gfxmatrix.read_ci.limits import MAX_HEREDOCS_ON_A_LINE, MAX_PIPES, LimitError
 
 _NOT_ASCII = re.compile(r"[^\x01-\x7f]")
+# The grammar ends a command at the semicolon of `${list:+$list;}`. Words are read from the real text.
+_EXPANSION = re.compile(r"\$\{\w{1,80}:?[-+=](?:[^{}()`\n]|\$\{\w{1,80}\}){1,400}\}")
 _CHUNK = 256
 
 
@@ -25,6 +27,9 @@ def bash_tree(script: Text) -> Node:
         raise LimitError(f"more than {MAX_HEREDOCS_ON_A_LINE} heredocs start on one line", script.span)
     if chars.count("|") - 2 * chars.count("||") > MAX_PIPES:
         raise LimitError(f"a script has more than {MAX_PIPES:,} pipes", script.span)
+    chars = _EXPANSION.sub(lambda match: match[0].replace(";", "_"), chars) if ";" in chars else chars
+    # It also fails on an escaped comparison in `[ ]`.
+    chars = chars.replace(" \\> ", " != ").replace(" \\< ", " != ")
     source = _NOT_ASCII.sub("_", chars).encode() + b"\n"
     # After each syntax error, the lexer may read all the rest again.
     reads_left = 1000 + len(source)

@@ -134,6 +134,12 @@ def _wrapped(program: str, words: list[Word]) -> int:
     return index if index < len(chars) else 0
 
 
+def _is_some_engine(words: list[Word]) -> bool:
+    """Scripts look for docker or podman, and keep whichever they find in a variable."""
+    chars = [word.text.chars for word in words]
+    return not words[0].text.known and chars[1:2] == ["run"] and not {"--rm", "-v", "--volume"}.isdisjoint(chars)
+
+
 def _run_program(machine: "Machine", program: str, words: list[Word], values: list[Value], run: Run) -> Status:
     recorder, arguments = machine.recorder, [word.text for word in words[1:]]
     index, outer = len(recorder.commands), recorder.silenced
@@ -151,7 +157,7 @@ def _run_program(machine: "Machine", program: str, words: list[Word], values: li
     elif imitate := BUILTINS.get(program) or FILTERS.get(program):
         status = imitate(machine, arguments)
     else:
-        if program in ("docker", "podman"):
+        if program in ("docker", "podman") or _is_some_engine(words):
             status = run_in_container(machine, words, partial(_dispatch_words, machine, run))
         elif program == "start-process":
             started = started_words(values[1:])

@@ -176,7 +176,9 @@ class State:
         path = path.respelled(path.chars.replace("\\", "/"))
         if home := _RUNNER_WORKSPACE.match(path.chars):
             path = Text(WORKSPACE) + path.cut(home.end())
-        whole = path if _ABSOLUTE.match(path.chars) else Text.join((self.directory, Text("/"), path))
+        # normpath keeps the two slashes of a path below the root.
+        below = (Text("/"), path) if self.directory.chars == "/" else (self.directory, Text("/"), path)
+        whole = path if _ABSOLUTE.match(path.chars) else Text.join(below)
         normal = posixpath.normpath(whole.chars)
         return whole if normal == whole.chars or not whole.known else Text.at(normal, path.span)
 

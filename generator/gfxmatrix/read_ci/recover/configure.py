@@ -172,8 +172,10 @@ def _driver_flag(command: Command) -> Text | None:
     """As in `build.sh --use_rocm`, where the script is out of view."""
     if command.program != "configure" and not any("build" in word.rpartition("/")[2] for word in _head(command)):
         return None
+    # A program such as build_index.py may well run on a back end that it is told.
+    runs_code = any(word.endswith(".py") and word.rpartition("/")[2] != "build.py" for word in _head(command))
     for previous, word in zip(command.words, command.words[1:], strict=False):
-        spellings = (word.text.chars, f"{previous.text.chars} {word.text.chars}")
+        spellings = () if runs_code else (word.text.chars, f"{previous.text.chars} {word.text.chars}")
         if _DRIVER_FLAG.fullmatch(word.text.chars) or any(map(_DRIVER_CHOICE.fullmatch, spellings)):
             return word.text
     return None

@@ -12,6 +12,7 @@ from gfxmatrix.read_ci.recover.options import TAKES_VALUE
 
 _TAKES_VALUE = ("-C", "-c", "-b", "-B", "--branch", "--depth", "-o", "--origin", "--filter", "-j", "--jobs")
 _REPOSITORY = re.compile(r"([\w.-]+/[\w.-]+?)(?:\.git)?/?$")
+_GIT_ADDRESS = re.compile(r"(\S+\.git)(?:#([^:]+))?")
 _ARCHIVE = re.compile(r"github\.com/([\w.-]+/[\w.-]+)/archive/(?:refs/\w+/)?(.+?)\.(?:tar\.gz|zip)")
 
 
@@ -47,9 +48,20 @@ def _git(command: Command) -> tuple[dict[str, Text], list[Text]]:
     return options, operands
 
 
+def _added(command: Command) -> Clone | None:
+    """A Dockerfile's ADD clones an address that ends in .git."""
+    url, place = (Text(""), *(word.text for word in command.words))[-2:]
+    if not (match := _GIT_ADDRESS.fullmatch(url.chars)):
+        return None
+    ref = url.group(match, 2) if match[2] else None
+    return Clone(_name(url.group(match, 1)), ref, _below(command.directory, place), url.span, command.when)
+
+
 def _from_commands(trace: Trace) -> Iterator[Clone]:
     found: list[Clone] = []
     for command in trace.commands:
+        if command.program == "add" and (added := _added(command)):
+            found.append(added)
         if command.program != "git":
             for text in (word.text for word in command.words if "/archive/" in word.text.chars):
                 if archive := _ARCHIVE.search(text.chars):

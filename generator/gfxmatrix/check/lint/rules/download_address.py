@@ -11,6 +11,7 @@ from gfxmatrix.model.text import Text
 from gfxmatrix.model.version import Version, parse_version
 
 _APT = re.compile(r"repo\.radeon\.com/rocm/(?:apt|el[0-9]+|rhel[0-9]+)/([0-9]+\.[0-9]+(?:\.[0-9]+)?)(?![\w.])(.*)")
+_NO_VERSION = re.compile(r"repo\.radeon\.com/(?:rocm/(?:apt|el[0-9]+)|amdgpu-install)/(?=[ /])|Edition--Win")
 _DEB = re.compile(r"rocwmma-dev_([0-9.]+\.([0-9])([0-9]{2})([0-9]{2})-[0-9]+)~")
 _TARBALL = re.compile(r"therock-dist-(linux|windows)-")
 _INSTALLER = re.compile(r"download\.amd\.com/\S*Edition-([0-9]{2}\.Q[1-4])-([\w-]+)-For-HIP")
@@ -43,6 +44,9 @@ def download_address(case: Case) -> Iterator[Problem]:
     for text in texts:
         if apt := _APT.search(text.chars):
             yield from _in_repository(case, text, apt)
+        elif empty := _NO_VERSION.search(text.chars):
+            message, help = "the version in this address is empty", "set its variable, and declare an ARG after FROM"
+            yield Problem(message, case.label(text.group(empty)), cite=evidence("apt-folders"), help=help)
         if (named := _INSTALLER.search(text.chars)) and named[2] not in installers.get(named[1], [named[2]]):
             seen = listed(installers[named[1]])
             message = f"the {named[1]} installer was seen only as {seen}, and not as {named[2]}"

@@ -77,7 +77,9 @@ def _is_about_else(case: Case, mention: VersionMention) -> bool:
     """The project's own version, rocWMMA's package, a download, or a folder that is only looked for."""
     if mention.version and not any(known.major == mention.version.major for known in case.catalog.versions):
         return True
-    if any(other.kind == "deb" and other.agrees_with(mention) for other in case.build.mentions):
+    # The package unpacks to a folder that has all three parts of its version.
+    may_be_unpacked = mention.kind != "path" or mention.patch_known or not case.windows
+    if may_be_unpacked and any(other.kind == "deb" and other.agrees_with(mention) for other in case.build.mentions):
         return mention.kind != "asset name"
     command = next((c for c in case.trace.commands if c.when == mention.when), None)
     if mention.kind == "asset name" and command and mention.when.order < case.command.when.order:

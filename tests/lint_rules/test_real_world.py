@@ -90,7 +90,11 @@ CASES = {
         (sh("./unseen/build.sh --rocm --gpu-targets 'gfx1100;gfx1101'"), None),
     ],
     "target-spelling": [(sh("./unseen/build.sh --rocm --arch=gfx1100,rdna4"), None)],
-    "targets-ignored": [(sh(f"CXX=hipcc HCC_AMDGPU_TARGET=gfx1100 {BARE}"), None)],
+    "targets-ignored": [
+        (sh(f"CXX=hipcc HCC_AMDGPU_TARGET=gfx1100 {BARE}"), None),
+        (docker("ENV GPU_TARGETS=gfx1100", wheel("")), "warning from the environment"),
+        (docker("ENV GPU_TARGETS=gfx1100", wheel("-DAMDGPU_TARGETS=$GPU_TARGETS")), None),
+    ],
     "unexpanded-variable": [
         (sh("GPUS=gfx1100", f"{BARE} '-DGPU_TARGETS=$GPUS'"), "warning double quotes"),
         (bat(f"{BARE} -DGPU_TARGETS=$GPUS"), "warning write %GPUS%"),

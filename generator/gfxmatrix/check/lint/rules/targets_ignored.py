@@ -36,10 +36,18 @@ def targets_ignored(case: Case) -> Iterator[Problem]:
     lists = [given for given in build.target_lists if given.value.chars.strip()]
     if build.build_system == "make":
         yield from _for_make(case, lists)
+    elif case.plain_wheel and not case.hidden and all(_only_exported(case, given) for given in lists):
+        # The package's own build code may still read it.
+        problems = [_for_cmake(case, g._replace(read=False)) for g in lists if g.variable.chars in TARGET_VARIABLES]
+        yield from [problem._replace(severity=Severity.WARNING) for problem in problems[:1] if problem]
     elif case.cmake and build.whole and lists and not any(given.origin == "flag" for given in lists):
         problems = [_for_cmake(case, given) for given in lists if given.read or given.origin == "environment"]
         # One list that arrives is enough.
         yield from [problem for problem in problems[:1] if problem and all(problems)]
+
+
+def _only_exported(case: Case, given: TargetList) -> bool:
+    return given.origin == "environment" and given.variable.chars not in case.options
 
 
 def _for_cmake(case: Case, given: TargetList) -> Problem | None:

@@ -1,6 +1,5 @@
 """cibuildwheel: its settings hold the environment, the image and the scripts of the build."""
 
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from gfxmatrix.model.text import EMPTY, Text
@@ -17,8 +16,10 @@ NAME = "cibuildwheel"
 
 
 def starts_cibuildwheel(machine: "Machine", program: str, words: list[Word]) -> bool:
-    before = (previous.text.chars for previous, word in pairwise(words[:3]) if word.text.chars == NAME)
-    return NAME not in machine.calls and (program == NAME or any(word in ("-m", "run", "uvx") for word in before))
+    index = 1 if program == "uvx" else 2
+    is_launched = len(words) > index and words[index].text.chars == NAME
+    is_launched = is_launched and words[index - 1].text.chars in ("-m", "run", "uvx")
+    return (program == NAME or is_launched) and NAME not in machine.calls
 
 
 def run_cibuildwheel(machine: "Machine", words: list[Word]) -> Status:

@@ -136,8 +136,8 @@ def _wrapped(program: str, words: list[Word]) -> int:
 
 def _is_some_engine(words: list[Word]) -> bool:
     """Scripts look for docker or podman, and keep whichever they find in a variable."""
-    chars = [word.text.chars for word in words]
-    return not words[0].text.known and chars[1:2] == ["run"] and not {"--rm", "-v", "--volume"}.isdisjoint(chars)
+    runs = len(words) > 1 and words[1].text.chars == "run" and not words[0].text.known
+    return runs and any(word.text.chars in ("--rm", "-v", "--volume") for word in words)
 
 
 def _run_program(machine: "Machine", program: str, words: list[Word], values: list[Value], run: Run) -> Status:

@@ -176,9 +176,11 @@ class State:
         path = path.respelled(path.chars.replace("\\", "/"))
         if home := _RUNNER_WORKSPACE.match(path.chars):
             path = Text(WORKSPACE) + path.cut(home.end())
-        # normpath keeps the two slashes of a path below the root.
-        below = (Text("/"), path) if self.directory.chars == "/" else (self.directory, Text("/"), path)
-        whole = path if _ABSOLUTE.match(path.chars) else Text.join(below)
+        whole = path
+        if not _ABSOLUTE.match(path.chars):
+            # normpath would keep the two slashes of a path below the root.
+            here = self.directory
+            whole = Text.join((here, path) if here.chars == "/" else (here, Text("/"), path))
         normal = posixpath.normpath(whole.chars)
         return whole if normal == whole.chars or not whole.known else Text.at(normal, path.span)
 

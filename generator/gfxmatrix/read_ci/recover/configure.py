@@ -231,11 +231,11 @@ def _by_environment(trace: Trace, commands: list[Command]) -> list[Configure]:
     if any(command.program == "cmake" and "--build" in command.arguments for command in commands):
         return []
     for command in reversed(commands):
-        if _names_other_backend(command):
-            continue
         installs = _may_compile(command)
         builds = any(word in ("build", "generate") or "build" in word.rpartition("/")[2] for word in _head(command))
         if installs or (builds and (command.when.order in unread or command.program in _TASK_RUNNERS)):
+            if _names_other_backend(command):
+                continue
             options = carried_options(command)
             switch = _switch(options, by_targets=False)
             if switch := switch or (

@@ -75,3 +75,10 @@ def test_no_link_gets_a_file_from_outside_quoted(project, tmp_path, name):
     link.symlink_to(tmp_path / "outside")
 
     assert "private" not in project.run("lint").output
+
+
+def test_current_generated_files_are_read_only_when_their_builds_are_asked_for(project):
+    project.build().generate()
+
+    assert project.run("lint").stdout.startswith("Checked the matrix: no findings")
+    assert len(project.json("lint")["builds"]) == 3

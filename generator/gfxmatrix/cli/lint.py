@@ -43,7 +43,7 @@ def command(
     """
     if fix and "-" in paths:
         raise click.UsageError("--fix changes files, and `-` is not one")
-    choices = Choices(preset, project_version, matrix=not no_matrix)
+    choices = Choices(preset, project_version, matrix=not no_matrix, every_build=output_format == "json")
     projects = [ProjectLint(request, choices) for request in requests_for(paths)]
     if fix:
         from gfxmatrix.cli.lint_fix import repair, write_repairs

@@ -1,7 +1,7 @@
 """One project's files as `lint` sees them: without the excluded ones, and with repairs that are not yet written."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from gfxmatrix.model.source import SourceFile
@@ -18,6 +18,8 @@ class ProjectFiles:
     def __init__(self, root: Path) -> None:
         self._disk = DiskFiles(root)
         self.config = Config()
+        # Files that a walk leaves out, because a matrix answers for all that is in them.
+        self.passed_over: Collection[str] = ()
         self.repaired: dict[str, bytes] = {}
         # Those that were read and may hold a suppression or the header of a generated file.
         self._naming_us: dict[str, None] = {}
@@ -30,9 +32,11 @@ class ProjectFiles:
 
     def walk(self, folder: str) -> Iterator[str] | None:
         below = self._disk.walk(folder)
-        if below is None or not self.config.exclude:
+        if below is None or not (self.config.exclude or self.passed_over):
             return below
-        return (path for path in below if kind_of(path) and not self.config.excludes(path))
+        return (
+            path for path in below if kind_of(path) and not (path in self.passed_over or self.config.excludes(path))
+        )
 
     def source(self, path: str) -> SourceFile | None:
         """None for a file that is missing, unreadable or outside the project."""

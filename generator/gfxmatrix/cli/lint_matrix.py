@@ -7,10 +7,11 @@ from gfxmatrix.catalog.catalog import Catalog
 from gfxmatrix.cli.findings_output import fails
 from gfxmatrix.cli.generation import reviewed_changes
 from gfxmatrix.cli.matrix_input import check_content
-from gfxmatrix.model.finding import Finding
+from gfxmatrix.model.finding import Finding, has_errors
 from gfxmatrix.model.lock import LOCK_FILE
 from gfxmatrix.read_ci.files import Files
 from gfxmatrix.read_matrix.load import MAX_BYTES
+from gfxmatrix.resolve.resolved import Resolved
 from gfxmatrix.write.header import digest, unstamped
 
 
@@ -18,6 +19,8 @@ class MatrixCheck(NamedTuple):
     findings: list[Finding]
     catalog: Catalog | None
     waived: frozenset[str]
+    # The workflows and Dockerfiles that are just as it would generate them.
+    current: frozenset[str] = frozenset()
 
     def answers_for(self, finding: Finding) -> bool:
         """About a finding in a file that this matrix generated. Only an edit can have brought a fault of its own."""
@@ -34,7 +37,21 @@ def check_matrix(root: Path, path: str, files: Files) -> MatrixCheck:
     _, resolved, findings = check_content(Path(path), content or b"", root, lock)
     if resolved is None:
         return MatrixCheck(findings, None, frozenset())
+    current: frozenset[str] = frozenset()
     if not fails(findings, strict=False):
-        findings += reviewed_changes(resolved, place, root, check=True)[1]
+        changes, problems = reviewed_changes(resolved, place, root, check=True)
+        findings += problems
+        if changes or not has_errors(problems):
+            current = frozenset(_generated(resolved)) - {change.path for change in changes}
     waived = frozenset(waiver.rule for build in resolved.plan.builds for waiver in build.waivers)
-    return MatrixCheck(findings, resolved.project.catalog, waived)
+    return MatrixCheck(findings, resolved.project.catalog, waived, current)
+
+
+def _generated(resolved: Resolved) -> list[str]:
+    """Those with builds in them. None where a hook may call a script, which is best read with its caller."""
+    plan = resolved.plan
+    if any(build.before_configure or build.after_build for build in plan.builds):
+        return []
+    paths = {"release": plan.release.path.value, "ci": plan.ci.path.value}
+    workflows = [path for output, path in paths.items() if resolved.builds_in(output)]
+    return workflows + [planned.names.dockerfile for planned in resolved.builds_in("docker")]

@@ -24,12 +24,15 @@ class Report:
 
     @property
     def headline(self) -> str:
-        read = counted(len(self.builds), "HIP build")
-        matrices = {0: "", 1: " and the matrix"}.get(len(self.matrices), f" and {len(self.matrices)} matrices")
+        builds = [counted(len(self.builds), "HIP build")] if self.builds or not self.matrices else []
+        matrices = {0: [], 1: ["the matrix"]}.get(len(self.matrices), [f"{len(self.matrices)} matrices"])
         fixable = sum(finding.fix is not None for finding in self.findings)
         more = ((self.suppressed, "suppressed"), (self.repairs, "fixed"), (fixable, "fixable with --fix"))
         return "; ".join(
-            [f"Checked {read}{matrices}: {tally(self.findings)}", *(f"{n} {what}" for n, what in more if n)]
+            [
+                f"Checked {' and '.join(builds + matrices)}: {tally(self.findings)}",
+                *(f"{n} {what}" for n, what in more if n),
+            ]
         )
 
 

@@ -26,6 +26,8 @@ class Choices(NamedTuple):
     preset: str | None = None
     version: str | None = None
     matrix: bool = True
+    # Whether the builds in generated files are wanted too. No finding comes from one that is up to date.
+    every_build: bool = True
 
 
 class Outcome(NamedTuple):
@@ -43,6 +45,8 @@ class ProjectLint:
         own = self._existing(_MATRIX)
         checked = self._matrix(own) if own and request.paths else None
         self._catalog: Catalog | None = checked.catalog if checked else None
+        if checked and not choices.every_build:
+            self.files.passed_over = checked.current
 
     def run(self) -> Outcome:
         request, config = self.request, self.files.config

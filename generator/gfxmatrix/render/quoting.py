@@ -68,6 +68,7 @@ def quoted(text: str) -> Quoted:
     return Quoted(json.dumps(text, ensure_ascii=False))
 
 
+@lru_cache(maxsize=1024)
 def yaml(text: str) -> Quoted:
     """A scalar in block context. This does not stop ${{ }}, which the matrix's schema refuses in plain data."""
     plain = _YAML_PLAIN.fullmatch(text) and text.isascii() and not _YAML_KEYWORD.fullmatch(text)
@@ -91,6 +92,7 @@ def indented(text: Quoted, width: int) -> Quoted:
     return Quoted(_LINE_START.sub(" " * width, _checked(text)))
 
 
+@lru_cache(maxsize=1024)
 def docker(text: str) -> Quoted:
     """The value of ENV, ARG or LABEL."""
     return Quoted('"' + re.sub(r'([\\"$])', r"\\\1", text) + '"')
@@ -100,6 +102,7 @@ def exec_form(words: Iterable[str]) -> Quoted:
     return Quoted(json.dumps(list(words), ensure_ascii=False))
 
 
+@lru_cache(maxsize=1024)
 def bare(text: str) -> Quoted:
     """For places that have no quoting, where the schema has already limited the characters."""
     if not re.fullmatch(r"[\w@%+=:,./~\[\]-]+", text):

@@ -68,12 +68,14 @@ def _changes(
     }
     parsed = {path: unstamped(text) for path, text in found.items()}
     ours = {path: body for path, (header, body) in parsed.items() if header}
-    adopter = PinAdopter(default_pins, ours.values(), bodies.values())
+    # A file that is just as it would be written holds no changed pin, and searching for pins takes time.
+    differing = {path: body for path, body in ours.items() if body != bodies.get(path)}
+    adopter = PinAdopter(default_pins, differing.values(), bodies.values()) if differing else None
     changes = [Change(path, None, bodies[path], obstacle=obstacle) for path, obstacle in blocked.items()]
     for path, fresh in bodies.items():
         if path in blocked:
             continue
-        body = adopter.adopt(fresh, ours.get(path))
+        body = adopter.adopt(fresh, ours.get(path)) if adopter else fresh
         header, old_body = parsed.get(path, (None, ""))
         shared = header is not None and header.matrix != matrix and (root / header.matrix).is_file()
         new = stamped(path, body, matrix)

@@ -1,5 +1,6 @@
 """What one job row, Docker stage, script or preset does, in order. Rules for hand-written files read this."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -13,6 +14,10 @@ Shell = Literal["bash", "pwsh", "cmd"]
 Quirk = Literal["", "unexpanded", "split", "comma"]
 # Stands for the project's root in paths, whatever the machine calls it.
 WORKSPACE = "/github/workspace"
+# A distribution's own image, or AMD's with a compiler added. Nothing of a project's is in it.
+BARE_IMAGE = re.compile(
+    r"(?:[\w-]+\.[\w.-]+/)?(?:library/)?(?:(?:ubuntu|debian|fedora|almalinux|rockylinux)(?::|$)|rocm/dev-)"
+)
 
 
 class When(NamedTuple):

@@ -17,6 +17,8 @@ else:
 
 # The variable that holds the positional arguments. PowerShell's own variables keep their `$`, in lower case.
 ARGUMENTS = "@"
+# Before a name, the variable that holds what `local -n` makes it stand for.
+REFERENCE = "&"
 
 
 class Constant(Node):
@@ -126,6 +128,8 @@ class While(Node):
     condition: "Block"
     body: "Block"
     over_arguments: bool = False
+    # What a counting loop does after each turn, even one that `continue` ends.
+    advance: "Block" = ()
 
 
 class Group(Node):

@@ -29,6 +29,11 @@ def as_list(value: Value) -> tuple[Value, ...]:
     return value if isinstance(value, tuple) else () if value is None else (value,)
 
 
+def as_arguments(value: Value) -> Value:
+    """`"$@"` hands on whatever the script's own caller gives."""
+    return NOT_GIVEN if value == (NOT_GIVEN,) else value
+
+
 def as_number(value: Value) -> int | None:
     chars = as_text(value).chars.strip()
     return int(chars) if chars.isascii() and chars.removeprefix("-").isdigit() and len(chars) < 19 else None

@@ -14,6 +14,7 @@ from gfxmatrix.read_ci.limits import MAX_NESTING
 from gfxmatrix.read_ci.syntax import (
     ARGUMENTS,
     NOT_KNOWN,
+    REFERENCE,
     UNDECIDED,
     Argument,
     Arm,
@@ -40,15 +41,20 @@ from gfxmatrix.read_ci.syntax import (
     call,
     constant,
     joined,
+    literal_argument,
     maybe,
 )
 
 _SIMPLE = ("command", "variable_assignment", "variable_assignments", "declaration_command", "unset_command")
 _DECLARING = ("export", "local", "declare", "typeset", "readonly")
 _STOPS = {kind: Stop(kind, Text("")) for kind in ("exit", "return", "break", "continue")}
+_EXPORT = literal_argument(Text("export"))
 _LOGICAL_LINE = re.compile(r"(?:[^\\\n]|\\.)+", re.DOTALL)
 _BLOCK_WORD = re.compile(r"\s*(?:(?:then|do|else|fi|done|esac|[{}]|[\w|*\"'-]+\))(?:\s+|$))*")
 _READS_ARGUMENTS = re.compile(r"\$\{?[#1@*]|getopts")
+_UNTIL_NO_ARGUMENT = re.compile(r'while (?:true|:)[\s;]+do\s+case "?\$\{?1')
+_COUNTING = re.compile(r"for\s*\(\(([^;]{0,200});([^;]{0,200});([^;]{0,200}?)\)\)")
+_COUNTED = re.compile(r"\s*(?P<name>[A-Za-z_]\w*)\s*(?:(?P<step>\+\+|--)\s*|(?P<sign>[-+]?)=(?P<value>[^=,]+))")
 _CHANGED = re.compile(r"\b([A-Za-z_]\w*)\s*(?:\+\+|--|[-+*/|]?=(?!=))|(?:\+\+|--)([A-Za-z_]\w*)")
 
 
@@ -158,14 +164,17 @@ class _Bash(BashWords):
         return Run(tuple(words))
 
     def _arithmetic(self, node: Node) -> Statement:
-        source = self._source(node)[2:-2]
-        changed = [Assign(a or b, NOT_KNOWN, self.text.span) for a, b in _CHANGED.findall(source[:1000])]
-        return Group(
-            (
-                *changed,
-                Test(self._over(node.start_byte, node.end_byte).arithmetic(node.start_byte + 2, node.end_byte - 2)),
-            )
-        )
+        return Group(self._calculation(node.start_byte + 2, node.end_byte - 2))
+
+    def _calculation(self, start: int, end: int) -> Block:
+        self._over(start, end)
+        if counted := _COUNTED.fullmatch(self.chars, start, end):
+            name, sign = counted["name"], counted["sign"] or (counted["step"] or "")[:1]
+            value = Constant(1) if counted["step"] else self.arithmetic(counted.start("value"), end)
+            value = call("arithmetic", constant(sign), call("number", Variable(name)), value) if sign else value
+            return Assign(name, value, self.text.span), *UNDECIDED
+        changed = [Assign(a or b, NOT_KNOWN, self.text.span) for a, b in _CHANGED.findall(self.chars[start:end][:1000])]
+        return *changed, Test(self.arithmetic(start, end))
 
     def _list(self, node: Node) -> Statement:
         """The tree leans to the left, and is as deep as the chain is long."""
@@ -254,14 +263,17 @@ class _Bash(BashWords):
     def _case(self, node: Node) -> Statement:
         value = node.child_by_field_name("value")
         subject = self._value(value) if value else NOT_KNOWN
-        arms = []
-        for item in (child for child in node.children if child.type == "case_item"):
+        arms: list[Arm] = []
+        for item in (child for child in reversed(node.children) if child.type == "case_item"):
             close = next((index for index, child in enumerate(item.children) if child.type == ")"), 0)
             patterns = [self._value(child) for child in item.children[:close] if child.is_named]
             test = Test(call("like", subject, *patterns))
             written = "".join(map(self._source, item.children[:close]))
-            arms.append(Arm((test,), self.block(item.children[close:]), self._source(item), written))
-        return If(tuple(arms))
+            body = self.block(item.children[close:])
+            if arms and item.children[-1].type == ";&":
+                body = (*body, Group(arms[-1].body))
+            arms.append(Arm((test,), body, self._source(item), written))
+        return If(tuple(reversed(arms)))
 
     def _loop(self, node: Node) -> Statement:
         body, name = self.block(node.children_by_field_name("body")), node.child_by_field_name("variable")
@@ -272,13 +284,16 @@ class _Bash(BashWords):
             items = fields(self._over(values[0].start_byte, values[-1].end_byte).words())
             return Each(self._source(name), items, body, self._source(values[0]).strip('"') in ("$@", "$*", "${@}"))
         if node.type != "while_statement":
-            header = self._source(node)[:200].partition(";")[0]
-            counters = [Assign(a or b, NOT_KNOWN, self.text.span) for a, b in _CHANGED.findall(header)]
-            return Group((*counters, While(UNDECIDED, body)))
+            header = _COUNTING.match(self.chars, node.start_byte, node.end_byte)
+            if header is None:
+                return While(UNDECIDED, body)
+            first, condition, advance = (self._calculation(*header.span(part)) for part in (1, 2, 3))
+            return Group((*first, While(condition, body, advance=advance)))
         nodes = node.children_by_field_name("condition")
         condition = self.block(nodes)
         condition = (Not(Group(condition)),) if node.children[0].type == "until" else condition
-        return While(condition, body, any(_READS_ARGUMENTS.search(self._source(part)) for part in nodes))
+        reads = any(_READS_ARGUMENTS.search(self._source(part)) for part in nodes)
+        return While(condition, body, reads or _UNTIL_NO_ARGUMENT.match(self.chars, node.start_byte) is not None)
 
     def _function(self, node: Node) -> Statement:
         name = node.child_by_field_name("name")
@@ -306,12 +321,15 @@ def _command(words: list[Argument], assignments: list[Assign], split_at: Span | 
     if name not in _DECLARING or "p" in flags or "f" in flags.lower():
         return Run(tuple(words), tuple(assignments), split_at)
     names = [word.written for word in words[1:] if word.written.chars.isidentifier()]
-    empty = call("mapping") if "A" in flags else None
+    empty = call("mapping") if "A" in flags else call("list") if "a" in flags else None
+    if "n" in flags and name != "export":
+        assignments = [assignment._replace(name=REFERENCE + assignment.name) for assignment in assignments]
     assignments = [*assignments, *(Assign(written.chars, empty, written.span) for written in names)]
-    if name == "export" or "x" in flags:
+    # A setting in quotes is taken for an export, which differs only in who else sees it.
+    if name == "export" or "x" in flags or any(word.quoted for word in words[1:]):
         computed = [word for word in words[1:] if not word.written.chars.isidentifier()]
         exports = (assignment._replace(scope="export") for assignment in assignments)
-        return Group((*exports, *([Run((words[0], *computed))] if computed else [])))
+        return Group((*exports, *([Run((_EXPORT._replace(written=words[0].written), *computed))] if computed else [])))
     is_local = name != "readonly" and "g" not in flags
     return Group(tuple(assignment._replace(scope="local" if is_local else "") for assignment in assignments))
 

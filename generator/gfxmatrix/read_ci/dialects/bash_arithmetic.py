@@ -21,6 +21,8 @@ def parse_arithmetic(scanner: Scanner, start: int, end: int, expansion: Callable
             inner = binary()
             scanner.expect(")")
             return inner
+        if scanner.skip("!"):
+            return call("number", call("not", scanner.nested(operand)))
         if scanner.peek() == "$":
             return call("number", expansion())
         term = scanner.take(_TERM)

@@ -31,7 +31,7 @@ _QUOTED_PLAIN = re.compile(r"[^\\\"$`]+|\"")
 _NAME = re.compile(r"[A-Za-z_]\w*|[0-9@*#?$!-]")
 _BRACED_NAME = re.compile(r"([#!]?)([A-Za-z_]\w*|[0-9]+|[@*#?])")
 _MODIFIER = re.compile(r":?[-=+?]|##?|%%?|/[/#%]?|\^\^?|,,?|:")
-_ASSIGNED = re.compile(r"([A-Za-z_]\w*)(\[[^\]\s]{1,200}\])?(\+?)=")
+_ASSIGNED = re.compile(r"([A-Za-z_]\w*)(\[(?:[^\[\]\s]|\[@\]){1,200}\])?(\+?)=")
 _KEY = re.compile(r"\[(?=[^\]\s]{1,200}\]=)")
 _ANSI = re.compile(r"\$'((?:[^'\\]|\\.)*)'", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
@@ -172,7 +172,9 @@ class BashWords(Scanner):
             return call("index", arguments, Constant(int(name[:4]) - 1))
         if name in ("?", "$", "!", "-"):
             return NOT_KNOWN
-        special = {"@": call("all", arguments), "*": call("concat", arguments), "#": call("count", arguments)}
+        if name == "*":
+            return call("join-fields", arguments, Variable("IFS"))
+        special = {"@": call("all", arguments), "#": call("count", arguments)}
         return special.get(name) or Variable(name)
 
     def _braced(self, start: int) -> Expression:
@@ -183,19 +185,21 @@ class BashWords(Scanner):
         value, whole = self._variable(name), False
         if self.skip("["):
             whole, spaced = self.peek(2) in ("@]", "*]"), self.peek() == "*"
+            first = self.at
             key = value_of(self.parts(r"\]"))
+            counter = self.arithmetic(first, self.at) if isinstance(key, Constant) and not whole else NOT_KNOWN
             self.skip("]")
             value = Variable(name)
-            value = call("keys" if prefix == "!" else "all", value) if whole else call("index", value, key)
+            value = call("keys" if prefix == "!" else "all", value) if whole else call("subscript", value, key, counter)
             if spaced and not prefix:
                 value = call("join-fields", value, Variable("IFS"))
-        elif name == "*":
-            value = call("join-fields", Variable(ARGUMENTS), Variable("IFS"))
         if prefix == "#":
             value = call("count" if whole else "length", value)
         elif prefix == "!" and not whole:
             value = call("variable", value)
-        if modifier := self.take(_MODIFIER):
+        if self.skip("@Q"):
+            value = call("quoted", value)
+        elif modifier := self.take(_MODIFIER):
             value = self._modified(value, name, modifier[0], self.since(start).span)
         return value if self.skip("}") else self._skip_braced()
 

@@ -18,6 +18,7 @@ from gfxmatrix.read_ci.syntax import (
     Function,
     Group,
     If,
+    Operation,
     Part,
     Pipeline,
     Redirect,
@@ -32,6 +33,7 @@ from gfxmatrix.read_ci.syntax import (
     joined,
     literal_argument,
 )
+from gfxmatrix.read_ci.values import NOT_GIVEN
 
 _SPACE = re.compile(r"(?:[ \t@]+|\^\n)*")
 _BETWEEN = re.compile(r"(?i)(?:[\s&@]+|(?:rem\b|::)[^\n]*)*")
@@ -53,6 +55,7 @@ _SPECIAL = re.compile(
     re.DOTALL,
 )
 _SETTING = re.compile(r"(?i)(/[ap]\s+)?(\")?([^=\"\n]+)=")
+_OPTION_LOOP = re.compile(r'(?i)\s*if\s+(?:/i\s+)?["\[]%~?1["\]]\s*(?:==|equ)\s*["\[]["\]][\s(]*goto\s+:?([\w.-]+)')
 _ORDERINGS = {"lss": "<", "leq": "<=", "gtr": ">", "geq": ">="}
 
 
@@ -65,18 +68,22 @@ def parse_cmd(script: Text) -> Block:
         body = scanner.statements(inside=False)
         label = scanner.take(_LABEL)
         following = (_jump(scanner.text.group(label, 1)),) if label else ()
-        functions.append(Function(name, (*body, *following), scanner.chars[start : scanner.at]))
+        source = scanner.chars[start : scanner.at]
+        if (leaves := _OPTION_LOOP.match(source)) and "shift" in source.lower():
+            way_out = _jump(scanner.text.cut(start + leaves.start(1), start + leaves.end(1)))
+            body = (If((Arm((Test(call("no-options")),), (way_out,)),)), *body)
+        functions.append(Function(name, (*body, *following), source))
         if label is None:
             return (*functions[1:], *functions[0].body)
         name = f":{label[1].lower()}"
 
 
 def _jump(label: Text) -> Statement:
-    run = Run((literal_argument(Text("goto")), Argument((Part(_expanded(label)),), label)))
+    run = Run((literal_argument(Text("goto")), Argument((Part(cmd_expanded(label)),), label)))
     return Group((run, Stop("return", label)))
 
 
-def _expanded(text: Text) -> Expression:
+def cmd_expanded(text: Text) -> Expression:
     parts: list[Expression] = []
     start, quoted = 0, False
     for match in _SPECIAL.finditer(text.chars):
@@ -141,7 +148,7 @@ class _Cmd(Scanner):
         statement = self.nested(lambda: self._command(inside))
         for redirect in [*redirects, *self._redirects()]:
             if redirect[2] and self.chars[max(redirect.start() - 2, 0) : redirect.start()] != " 2":
-                target = _expanded(self.text.group(redirect, 2).strip('"', '"'))
+                target = cmd_expanded(self.text.group(redirect, 2).strip('"', '"'))
                 mode = redirect[1]
                 statement = Redirect(
                     statement, "read" if mode == "<" else "append" if mode == ">>" else "write", target
@@ -166,7 +173,7 @@ class _Cmd(Scanner):
         keyword = self.take(_KEYWORD)
         if keyword is None:
             line = self._rest(inside).strip()
-            return Run((Argument((Part(_expanded(line), splits=True),), line),))
+            return Run((Argument((Part(cmd_expanded(line), splits=True),), line),))
         self.take(_SPACE)
         name = keyword[1].lower()
         if name == "if":
@@ -181,7 +188,7 @@ class _Cmd(Scanner):
         if name == "else":
             raise ParseError("else without if")
         words = rest.words()
-        status = _expanded(words[-1]) if words and words[-1].chars.lower() != "/b" else None
+        status = cmd_expanded(words[-1]) if words and words[-1].chars.lower() != "/b" else None
         returns = rest.chars.lower().startswith("/b") and (status is None or words[-1].chars == "0")
         return Stop("return" if returns else "exit", self.text.group(keyword), status)
 
@@ -227,11 +234,11 @@ class _Cmd(Scanner):
                 raise ParseError("expected a comparison")
             operator, right = comparison[1].lower(), self._operand()
             if operator in _ORDERINGS:
-                test = call("arithmetic", constant(_ORDERINGS[operator]), _expanded(left), _expanded(right))
+                test = call("arithmetic", constant(_ORDERINGS[operator]), cmd_expanded(left), cmd_expanded(right))
             elif right.chars:
-                test = call("equal-folded" if folds else "equal", _expanded(left), _expanded(right))
+                test = call("equal-folded" if folds else "equal", cmd_expanded(left), cmd_expanded(right))
             else:
-                test = call("not", _expanded(left))
+                test = call("not", cmd_expanded(left))
             test = call("not", test) if operator == "neq" else test
         return (Test(call("not", test) if negated else test),)
 
@@ -239,7 +246,7 @@ class _Cmd(Scanner):
         header = self.take(_FOR)
         if header is None:
             raise ParseError("expected a loop")
-        listed = call("split-regex", _expanded(self.text.group(header, 3).strip()), constant(r"[\s,;]+"))
+        listed = call("split-regex", cmd_expanded(self.text.group(header, 3).strip()), constant(r"[\s,;]+"))
         return Each(f"%{header[2]}", NOT_KNOWN if header[1] else listed, self._body((), inside).body)
 
 
@@ -248,5 +255,9 @@ def _set(rest: Text) -> Statement:
     if setting is None:
         return Group(())
     closing = rest.chars.rfind('"', setting.end()) if setting[2] else -1
-    value = NOT_KNOWN if setting[1] else _expanded(rest.cut(setting.end(), closing if closing >= 0 else None))
-    return Assign(setting[3].rstrip("+- "), value, rest.group(setting, 3).span, "export")
+    value = NOT_KNOWN if setting[1] else cmd_expanded(rest.cut(setting.end(), closing if closing >= 0 else None))
+    value, name = Constant(NOT_GIVEN) if "p" in (setting[1] or "").lower() else value, rest.group(setting, 3)
+    if "%" in name.chars or "!" in name.chars:
+        # A subroutine answers in the variable that its caller names.
+        return Assign("$null", Operation("set", (cmd_expanded(name), value), name.span), name.span)
+    return Assign(name.chars.rstrip("+- "), value, name.span, "export")

@@ -15,7 +15,7 @@ from gfxmatrix.read_ci.dialects.powershell_values import (
 )
 from gfxmatrix.read_ci.dialects.scanner import ParseError
 from gfxmatrix.read_ci.syntax import (
-    NOT_KNOWN,
+    ARGUMENTS,
     UNDECIDED,
     Arm,
     Assign,
@@ -38,6 +38,7 @@ from gfxmatrix.read_ci.syntax import (
     Variable,
     While,
     call,
+    constant,
 )
 
 _KEYWORD = re.compile(
@@ -137,10 +138,15 @@ class _PowerShell(PowerShellCommands):
         return others[keyword]() if keyword in others else Group(self.enclosed())
 
     def _loop(self, keyword: str) -> Statement:
+        start = self.at
         if keyword == "while":
             return While(self._condition(), self.enclosed())
         if keyword == "for":
-            return Group((*self.enclosed("()"), While(UNDECIDED, self.enclosed())))
+            header = self.enclosed("()")
+            over_arguments, body = "$args." in self.chars[start : self.at].lower(), self.enclosed()
+            if len(header) == 3 and isinstance(header[1], Emit):
+                return Group((header[0], While((Test(header[1].value),), body, over_arguments, header[2:])))
+            return Group((*header, While(UNDECIDED, body)))
         if keyword == "do":
             body = self.enclosed()
             if self._follows(_LOOP_END):
@@ -150,7 +156,8 @@ class _PowerShell(PowerShellCommands):
         name = self._follows(VARIABLE)
         if name is None or not self.take(_IN):
             raise ParseError("expected a loop variable")
-        return Each(variable_name(name), value_of(self.statements(")")), self.enclosed())
+        items = value_of(self.statements(")"))
+        return Each(variable_name(name), items, self.enclosed(), items == Variable(ARGUMENTS))
 
     def _try(self) -> Statement:
         body = self.enclosed()
@@ -230,7 +237,7 @@ class _PowerShell(PowerShellCommands):
         operator = self.take(_ASSIGNS)
         if operator is None:
             return self.redirected(Emit(target))
-        value: Expression = NOT_KNOWN
+        value: Expression = call("arithmetic", constant(operator[0][0]), target, Constant(1))
         if operator[0].endswith("="):
             self.take(LINES)
             value = value_of((self.nested(self.statement),))

@@ -2,7 +2,9 @@
 
 import re
 
+from gfxmatrix.model.text import Text
 from gfxmatrix.model.trace import Quirk
+from gfxmatrix.read_ci.dialects.cmd import cmd_expanded
 from gfxmatrix.read_ci.dialects.powershell_values import (
     LINES,
     SPACE,
@@ -30,6 +32,9 @@ _REDIRECT = re.compile(r"([1-6*]?)(>>?)(&[12])?")
 BARE = re.compile(r"[^\s;|(){},&'\"`$]+|\$")
 _WORD_END = re.compile(r"[\s;|(){},&]|`[ \t]*\n|\Z")
 _PARAMETER = re.compile(r"-[A-Za-z_?][^\s;|(){},&.\[:'\"`]*")
+# After this token, only %NAME% and double quotes mean anything.
+_VERBATIM = re.compile(r"--% ([^\n|]*)")
+_VERBATIM_WORD = re.compile(r'(?:"[^"]*"|[^\s"])+')
 _SPLAT = re.compile(r"@(\w+)")
 
 
@@ -56,7 +61,10 @@ class PowerShellCommands(PowerShellValues):
         while self.take(SPACE) and not self.sees(COMMAND_END):
             if self.sees(_REDIRECT):
                 redirected = self.redirected(redirected)
-            elif not self.skip("&") and not self.skip("--% "):
+            elif verbatim := self.take(_VERBATIM):
+                for word in self.text.group(verbatim, 1).find_all(_VERBATIM_WORD):
+                    arguments.append(Argument((Part(cmd_expanded(Text.join(word.split('"')))),), word, True))
+            elif not self.skip("&"):
                 arguments += self.argument()
         is_split = self.peek() == ";" and self.peek(2)[1:].isalnum()
         run = Run(tuple(arguments), (), self.text.cut(self.at, self.at + 1).span if is_split else None)

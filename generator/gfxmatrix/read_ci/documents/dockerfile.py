@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gfxmatrix.model.source import Span
 from gfxmatrix.model.text import Text
-from gfxmatrix.model.trace import Shell, Step, Trace, Word
+from gfxmatrix.model.trace import BARE_IMAGE, Shell, Step, Trace, Word
 from gfxmatrix.read_ci import clues
 from gfxmatrix.read_ci.dialects.bash_words import BashWords, value_of
 from gfxmatrix.read_ci.dialects.dockerfile import HEREDOC, Instruction, as_lines, parse_dockerfile
@@ -23,6 +23,8 @@ from gfxmatrix.read_ci.values import NEWLINE, NOT_GIVEN, SPACE, Value, as_list, 
 _WINDOWS_IMAGE = re.compile(r"(?i)windows|servercore|nanoserver")
 # Images that are known to set none of the variables that a Dockerfile would declare.
 _PLAIN_IMAGE = re.compile(r"(?:[\w.]+/)?(?:library/|rocm/dev-)|[\w.-]+(?::|$)")
+# Files that a shell reads as it starts, which may set any variable.
+_START_UP = re.compile(r"bashrc|profile|BASH_ENV|/etc/environment|conda|mamba")
 _SCRIPTS = (".sh", ".bash", ".ps1", ".bat", ".cmd")
 _REPOSITORIES = (".repo", ".list", ".sources")
 _AUTOMATIC = {"TARGETARCH": "amd64", "TARGETOS": "linux", "TARGETPLATFORM": "linux/amd64"}
@@ -120,9 +122,12 @@ class _Dockerfile:
             machine.enter(old.world, copied=True)
             machine.exported, machine.recorder = set(old.exported), old.recorder.fork()
             machine.image, machine.platform, machine.shell = old.image, old.platform, old.shell
+            machine.outside = old.outside
         elif _PLAIN_IMAGE.match(image.chars):
             # A global ARG is empty in a stage until it is declared again.
             machine.variables |= dict.fromkeys(self._top.exported)
+        if not parent and BARE_IMAGE.match(image.chars) and not _START_UP.search(instruction.keyword.span.file.text):
+            machine.outside = "distribution"
         name = rest[1].chars.lower() if len(rest) > 1 else str(len(self._stages))
         stage = self._stages[name] = _Stage(name, instruction.keyword.span, machine)
         if parent:
@@ -214,6 +219,9 @@ def _run(machine: Machine, instruction: Instruction) -> None:
         return
     listed = from_json(script) if script.chars.startswith("[") else None
     with machine.process({name: value for name, value in machine.variables.items() if name not in ("PWD", ARGUMENTS)}):
+        # A secret may be mounted as a variable, and a container is started with any.
+        if instruction.keyword.chars.upper() != "RUN" or any("secret" in text.chars for text in instruction.options):
+            machine.distrust()
         start_up = machine.files.get(as_text(machine.variables.get("BASH_ENV")).chars)
         if start_up is not None and shell == "bash":
             machine.run_text(as_text(start_up), shell)

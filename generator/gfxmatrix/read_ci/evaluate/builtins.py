@@ -1,16 +1,27 @@
 """The shell's own commands, and the few programs that say where and on what a script runs."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from gfxmatrix.model.text import EMPTY, Text
 from gfxmatrix.read_ci.dialects.bash_words import unescaped
-from gfxmatrix.read_ci.evaluate.expansion import split_at
 from gfxmatrix.read_ci.evaluate.status import Status, status_of
-from gfxmatrix.read_ci.evaluate.text_operations import arithmetic, basename, dirname
+from gfxmatrix.read_ci.evaluate.text_operations import arithmetic, basename, dirname, quoted, split_at
+from gfxmatrix.read_ci.limits import MAX_ITERATIONS
 from gfxmatrix.read_ci.syntax import ARGUMENTS
-from gfxmatrix.read_ci.values import OPAQUE, SPACE, as_list, as_number, as_text, is_opaque, truth, weight
+from gfxmatrix.read_ci.values import (
+    NOT_GIVEN,
+    OPAQUE,
+    SPACE,
+    as_arguments,
+    as_list,
+    as_number,
+    as_text,
+    is_opaque,
+    truth,
+    weight,
+)
 
 if TYPE_CHECKING:
     from gfxmatrix.read_ci.evaluate.machine import Machine
@@ -18,6 +29,8 @@ if TYPE_CHECKING:
 Imitation = Callable[["Machine", list[Text]], Status | None]
 
 _DIRECTIVE = re.compile(r"%(?:%|([-0-9.]*)[a-zA-Z])")
+_ZERO_PADDED = re.compile(r"%0([1-9])d")
+_READ_TAKES_VALUE = re.compile(r"-[a-z]*[pdtnNui]")
 _ECHO_FLAGS = re.compile(r"-[neE]+")
 _DEBIAN_ORDER = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
 _DIRECTORIES = "$.directories"
@@ -40,6 +53,14 @@ def _echo(machine: "Machine", arguments: list[Text]) -> Status:
     return Status.YES
 
 
+def _formatted(value: Text, directive: re.Match[str]) -> Text:
+    if (padded := _ZERO_PADDED.fullmatch(directive[0])) and value.chars.isdecimal():
+        return value.respelled(value.chars.zfill(int(padded[1])))
+    if directive[0] == "%q":
+        return as_text(quoted(value))
+    return value if directive[1] in (None, "", "-") else OPAQUE
+
+
 def _printf(machine: "Machine", arguments: list[Text]) -> Status:
     name = arguments[1] if len(arguments) > 2 and arguments[0].chars == "-v" else None
     arguments = arguments[2:] if name else arguments[1:] if arguments and arguments[0].chars == "--" else arguments
@@ -51,7 +72,7 @@ def _printf(machine: "Machine", arguments: list[Text]) -> Status:
         machine.budget.spend(len(template.chars) // 64)
         for directive in _DIRECTIVE.finditer(template.chars):
             value = Text("%") if directive[0] == "%%" else values.pop() if values else EMPTY
-            parts += [template.cut(start, directive.start()), OPAQUE if directive[1] else value]
+            parts += [template.cut(start, directive.start()), _formatted(value, directive)]
             start = directive.end()
         parts.append(template.cut(start))
         if len(values) in (0, waiting):
@@ -85,18 +106,38 @@ def pop_directory(machine: "Machine", _: object) -> None:
 
 def _read(machine: "Machine", arguments: list[Text]) -> Status:
     flags, text = flags_of(arguments), machine.take_input()
-    names = [name for name in operands_of(arguments) if name.chars.isidentifier()]
+    pairs = zip((EMPTY, *arguments), arguments, strict=False)
+    names = [
+        name for option, name in pairs if name.chars.isidentifier() and not _READ_TAKES_VALUE.fullmatch(option.chars)
+    ]
+    # Whoever answers a prompt may take its default.
+    unknown = NOT_GIVEN if machine.input is None else OPAQUE
     end = text.chars.find("\n") % (len(text.chars) + 1) if "d" not in flags else len(text.chars)
     machine.input = None if machine.input is None else [text.cut(end + 1)]
     line, separators = text.cut(0, end), as_text(machine.variables.get("IFS", Text(" \t\n"))).chars
-    pieces = [piece for piece in split_at(line, separators or "\0") if piece.chars]
+    machine.budget.spend(len(names) * len(line.chars) // 256)
     if "a" in flags and names:
+        pieces = [piece for piece in split_at(line, separators or "\0") if piece.chars]
         machine.set(names[-1].chars, tuple(pieces), names[-1].span)
     else:
-        for index, name in enumerate(names):
-            own = pieces[index:] if index == len(names) - 1 else pieces[index : index + 1]
-            machine.set(name.chars, Text.join(own, Text(separators[:1])) if line.known else OPAQUE, name.span)
+        for name, field in zip(names, _fields(line, separators, len(names)), strict=False):
+            machine.set(
+                name.chars, field if line.known or (len(names) == 1 and not is_opaque(line)) else unknown, name.span
+            )
     return Status.MAYBE if not line.known else status_of(text.chars != "")
+
+
+def _fields(line: Text, separators: str, count: int) -> Iterator[Text]:
+    """The last takes the rest as it stands. Only white space runs together, so `a||b` has an empty field."""
+    blanks = "".join(char for char in separators if char.isspace())
+    rest = line.strip(blanks, blanks)
+    for _ in range(count - 1):
+        field = split_at(rest, separators or "\0")[0]
+        yield field
+        rest = rest.cut(len(field.chars)).strip(blanks, "")
+        if rest.chars[:1] in separators:
+            rest = rest.cut(1).strip(blanks, "")
+    yield rest
 
 
 def _mapfile(machine: "Machine", arguments: list[Text]) -> None:
@@ -113,7 +154,12 @@ def _shift(machine: "Machine", arguments: list[Text]) -> None:
 
 def _set(machine: "Machine", arguments: list[Text]) -> None:
     if arguments and arguments[0].chars == "--":
-        machine.set(ARGUMENTS, tuple(arguments[1:]))
+        machine.set(ARGUMENTS, as_arguments(tuple(arguments[1:])))
+
+
+def _getopt(machine: "Machine", arguments: list[Text]) -> None:
+    """It hands on what the script's caller gives, in another order."""
+    machine.print_line(NOT_GIVEN if arguments[-1:] == [NOT_GIVEN] else OPAQUE)
 
 
 def _unset(machine: "Machine", arguments: list[Text]) -> None:
@@ -133,8 +179,7 @@ def _export(machine: "Machine", arguments: list[Text]) -> None:
 def _declare(machine: "Machine", arguments: list[Text]) -> None:
     """`declare -p`, which saves variables for a later shell."""
     for name in operands_of(arguments):
-        value = Text.join(as_text(machine.get(name.chars)).split("'"), Text("'\\''"))
-        machine.print_line(Text.join((Text(f"export {name.chars}='"), value, Text("'"))))
+        machine.print_line(Text(f"export {name.chars}=") + as_text(quoted(as_text(machine.get(name.chars)))))
 
 
 def _getopts(machine: "Machine", arguments: list[Text]) -> Status:
@@ -152,6 +197,15 @@ def _getopts(machine: "Machine", arguments: list[Text]) -> Status:
     machine.set("OPTARG", value if is_separate else option.cut(2))
     machine.set("OPTIND", index + 1 + is_separate)
     return Status.YES
+
+
+def _seq(machine: "Machine", arguments: list[Text]) -> None:
+    first, last = map(as_number, (Text("1"), *arguments)[-2:] if 0 < len(arguments) < 3 else (OPAQUE, OPAQUE))
+    if first is None or last is None or last - first >= MAX_ITERATIONS:
+        machine.print_line(OPAQUE)
+        return
+    for number in range(first, last + 1):
+        machine.print_line(Text(str(number)))
 
 
 def _uname(machine: "Machine", arguments: list[Text]) -> None:
@@ -193,7 +247,9 @@ BUILTINS: dict[str, Imitation] = {
     "unset": _unset,
     "export": _export,
     "declare": _declare,
+    "getopt": _getopt,
     "getopts": _getopts,
+    "seq": _seq,
     "uname": _uname,
     "dpkg": _dpkg,
     "dirname": _of_path(lambda _, path: dirname(path)),

@@ -9,10 +9,11 @@ from gfxmatrix.read_ci.dialects.json_text import to_json
 from gfxmatrix.read_ci.evaluate.builtins import change_directory, pop_directory, push_directory
 from gfxmatrix.read_ci.evaluate.expansion import windows_words
 from gfxmatrix.read_ci.evaluate.filters import cat
+from gfxmatrix.read_ci.evaluate.methods import empty_collection
 from gfxmatrix.read_ci.evaluate.operations import apply
 from gfxmatrix.read_ci.evaluate.status import Status
 from gfxmatrix.read_ci.evaluate.text_operations import basename, dirname
-from gfxmatrix.read_ci.values import OPAQUE, Value, as_list, as_text
+from gfxmatrix.read_ci.values import NOT_GIVEN, OPAQUE, Value, as_list, as_text
 
 if TYPE_CHECKING:
     from gfxmatrix.read_ci.evaluate.machine import Machine
@@ -98,13 +99,40 @@ def _reordered(sorts: bool) -> Cmdlet:
     return reorder
 
 
+def _environment_name(path: Text) -> str:
+    return path.chars[4:].lstrip("\\/") if path.chars.lower().startswith("env:") and path.known else ""
+
+
 def _set_item(machine: "Machine", arguments: list[Value]) -> None:
     bound = _bind(arguments, "path", "value")
     path = as_text(bound.get("path"))
-    if path.chars.lower().startswith("env:") and path.known:
-        machine.set(path.chars[4:].lstrip("\\/"), bound.get("value"), path.span, export=True)
+    if name := _environment_name(path):
+        machine.set(name, bound.get("value"), path.span, export=True)
     else:
         machine.distrust()
+
+
+def _set_variable(machine: "Machine", arguments: list[Value]) -> None:
+    bound = _bind(arguments, "name", "value")
+    name = as_text(bound.get("name"))
+    machine.set(f"${name.chars.lower()}", _piped(machine, bound), name.span)
+
+
+def _test_path(machine: "Machine", arguments: list[Value]) -> None:
+    name = _environment_name(as_text(_bind(arguments, "path").get("path")))
+    _emit(machine, apply("truth", machine.get(name)) if name else OPAQUE)
+
+
+def _new_object(machine: "Machine", arguments: list[Value]) -> None:
+    collection = empty_collection(as_text(arguments[0]).chars) if len(arguments) == 1 else None
+    if machine.output is not None:
+        machine.output.append(OPAQUE if collection is None else collection)
+
+
+def _join_string(machine: "Machine", arguments: list[Value]) -> None:
+    bound = _bind(arguments, "property", "separator")
+    is_plain = bound.keys() <= {"separator", "value"}
+    _emit(machine, apply("join", _piped(machine, bound), bound.get("separator")) if is_plain else OPAQUE)
 
 
 CMDLETS: dict[str, Cmdlet] = {
@@ -125,6 +153,11 @@ CMDLETS: dict[str, Cmdlet] = {
     "sort-object": _reordered(sorts=True),
     "select-object": _reordered(sorts=False),
     "set-item": _set_item,
+    **dict.fromkeys(("set-variable", "new-variable"), _set_variable),
+    "test-path": _test_path,
+    "new-object": _new_object,
+    "join-string": _join_string,
+    "read-host": lambda machine, _: _emit(machine, NOT_GIVEN),
     "convertto-json": lambda machine, arguments: _emit(machine, to_json(_piped(machine, _bind(arguments, "value")))),
     "convertfrom-json": lambda machine, arguments: _emit(
         machine, apply("from-json", _piped(machine, _bind(arguments, "value")))

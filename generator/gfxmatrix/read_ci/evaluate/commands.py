@@ -166,6 +166,8 @@ def _run_program(machine: "Machine", program: str, words: list[Word], values: li
             status = scripts.follow(machine, program, words, values)
         if status is not None:
             recorder.commands[index] = recorder.commands[index]._replace(followed=True)
-        elif program not in _SILENT:
-            machine.print_line(OPAQUE)
+        else:
+            machine.hand_over(arguments)
+            if program not in _SILENT:
+                machine.print_line(OPAQUE)
     return status or (Status.MAYBE if program in _PROBES else Status.LIKELY)

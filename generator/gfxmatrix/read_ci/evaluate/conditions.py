@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from gfxmatrix.model.text import Text
+from gfxmatrix.model.text import UNSET, Text
 from gfxmatrix.read_ci.evaluate.status import Status, status_of
 from gfxmatrix.read_ci.evaluate.text_operations import any_of, arithmetic, equal, like, search
+from gfxmatrix.read_ci.syntax import ARGUMENTS
 from gfxmatrix.read_ci.values import OPAQUE, truth
 
 if TYPE_CHECKING:
@@ -49,7 +50,11 @@ def _holds(machine: "Machine", words: list[Text], globs: bool) -> bool | None:
         return _holds(machine, words[1:-1], globs)
     if len(words) == 2 and chars[0] in ("-n", "-z"):
         return truth(words[1]) if chars[0] == "-n" else _opposite(truth(words[1]))
-    if chars[-1]:
+    if len(words) == 2 and chars[0] == "-v":
+        return truth(machine.get(chars[1])) or (False if machine.get(chars[1]) is None else None)
+    # `$# -gt 0` and `x$NAME = x` ask whether a value is given, as `-n` does.
+    counts = chars[1] in _ORDERINGS and machine.probed == {ARGUMENTS}
+    if chars[-1] and not counts and chars[0] != chars[-1] + UNSET:
         machine.probed.clear()
     return _compare(machine, words[0], chars[1], words[2], globs) if len(words) == 3 else None
 

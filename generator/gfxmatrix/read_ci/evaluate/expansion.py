@@ -10,9 +10,9 @@ from gfxmatrix.model.trace import Word
 from gfxmatrix.read_ci import clues
 from gfxmatrix.read_ci.evaluate.methods import call_method
 from gfxmatrix.read_ci.evaluate.operations import apply
-from gfxmatrix.read_ci.evaluate.text_operations import search
-from gfxmatrix.read_ci.syntax import Argument, Constant, Expression, Operation, Output, Part, Variable
-from gfxmatrix.read_ci.values import OPAQUE, Value, as_list, as_text, merge, truth, weight
+from gfxmatrix.read_ci.evaluate.text_operations import search, split_at
+from gfxmatrix.read_ci.syntax import ARGUMENTS, Argument, Constant, Expression, Operation, Output, Part, Variable
+from gfxmatrix.read_ci.values import NOT_GIVEN, OPAQUE, Value, as_list, as_text, merge, truth, weight
 
 if TYPE_CHECKING:
     from gfxmatrix.read_ci.evaluate.machine import Machine
@@ -22,7 +22,7 @@ _WINDOWS_QUOTE = re.compile(r'\\"(?!$)|"')
 _BLANKS = Text(" \t\n")
 _COMPARISONS = frozenset({"equal", "equal-folded", "filter-equal", "filter-unequal", "like", "like-folded", "has-item"})
 _FEW = 8
-_SELECTIONS = frozenset({"first", "index", "member", "property"})
+_SELECTIONS = frozenset({"first", "index", "subscript", "member", "property"})
 
 
 def evaluate(machine: "Machine", expression: Expression) -> Value:
@@ -40,6 +40,9 @@ def evaluate(machine: "Machine", expression: Expression) -> Value:
         if len(operands) > _FEW:
             # Many large operands would fill the memory before their result could be weighed.
             machine.budget.spend(weight(tuple(operands)) // 256 + len(operands) // 8)
+        if name == "concat" and "$ofs" in machine.variables:
+            # PowerShell puts this between the items of a list in a string.
+            operands = [apply("join", operand, machine.variables["$ofs"]) for operand in operands]
         value = apply(name, *operands)
     if name in _COMPARISONS:
         machine.probed.clear()
@@ -90,7 +93,7 @@ def _set(machine: "Machine", operation: Operation) -> Value:
 
 def _own(machine: "Machine", operation: Operation) -> Value:
     """What a script appends to. It means one that it has not set to start empty."""
-    return machine.variables.get(_name(machine, operation))
+    return machine.variables.get(machine.spelling(_name(machine, operation)))
 
 
 def _indirect(machine: "Machine", operation: Operation) -> Value:
@@ -144,15 +147,6 @@ def _fields(machine: "Machine", parts: Iterable[Part]) -> list[Text]:
             if piece.chars or not splits:
                 current.append(piece)
     return [*done, Text.join(current)] if current else done
-
-
-def split_at(text: Text, separators: str) -> list[Text]:
-    unified = text.chars.translate(dict.fromkeys(map(ord, separators), "\0"))
-    pieces, start = [], 0
-    for piece in unified.split("\0"):
-        pieces.append(text.cut(start, start + len(piece)))
-        start += len(piece) + 1
-    return pieces
 
 
 def windows_words(line: Text, written: Text) -> list[Word]:
@@ -209,6 +203,7 @@ _WITH_STATE: dict[str, Callable[["Machine", Operation], Value]] = {
     "flat-map": _flat_map,
     "word": _word,
     "input": lambda machine, _: OPAQUE if machine.input is None else tuple(machine.input),
+    "no-options": lambda machine, _: machine.variables.get(ARGUMENTS) == NOT_GIVEN and not machine.exploring,
     "method": lambda machine, operation: call_method(
         machine, operation, [evaluate(machine, operand) for operand in operation.operands]
     ),

@@ -10,10 +10,11 @@ from gfxmatrix.read_ci.dialects.jq import SUBJECT, parse_jq
 from gfxmatrix.read_ci.dialects.json_text import from_json, to_json
 from gfxmatrix.read_ci.dialects.scanner import ParseError
 from gfxmatrix.read_ci.evaluate.builtins import Imitation, flags_of, operands_of
-from gfxmatrix.read_ci.evaluate.expansion import evaluate, split_at
+from gfxmatrix.read_ci.evaluate.expansion import evaluate
 from gfxmatrix.read_ci.evaluate.operations import apply
 from gfxmatrix.read_ci.evaluate.patterns import regex, substitute
 from gfxmatrix.read_ci.evaluate.status import Status, status_of
+from gfxmatrix.read_ci.evaluate.text_operations import split_at
 from gfxmatrix.read_ci.limits import MAX_VALUE_SIZE
 from gfxmatrix.read_ci.values import NEWLINE, OPAQUE, SPACE, Value, as_list, as_number, as_text, weight
 
@@ -51,7 +52,7 @@ def _tr(lines: Lines, arguments: list[Text]) -> Lines | None:
     old, new, *_ = (*sets, "", "")
     if (old, new) in _CASES:
         return _lines(as_text(apply(_CASES[old, new], text)))
-    old = old.replace("[:space:]", " \t\n")
+    old = old.replace("[:space:]", " \t\n").replace("[:blank:]", " \t")
     if len(sets) != 2 - (flags == "-d") or len(new) > 1 or "[" in old or "-" in old[1:-1]:
         return None
     pieces = split_at(text + NEWLINE, old)
@@ -121,7 +122,8 @@ def _awk(lines: Lines, arguments: list[Text]) -> Lines | None:
 
 
 def _xargs(lines: Lines, arguments: list[Text]) -> Lines | None:
-    return None if arguments else [Text.join(Text.join(lines, SPACE).words(), SPACE)]
+    words, options = Text.join(lines, SPACE).words(), "".join(text.chars for text in arguments)
+    return words if options == "-n1" else [Text.join(words, SPACE)] if options in ("", "echo") else None
 
 
 def _by_lines(function: Callable[[Lines, list[Text]], Lines | None]) -> Imitation:

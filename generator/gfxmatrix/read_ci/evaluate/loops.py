@@ -74,4 +74,5 @@ def run_while(machine: "Machine", loop: While) -> None:
         # Once a turn may have left the loop, as a retry does, more of them add nothing.
         if machine.flow or not certain or len(machine.parked) > since:
             break
+        machine.run(loop.advance)
     machine.land("break", since=since)

@@ -41,7 +41,7 @@ class Machine(State):
         self.parked: list[tuple[str, World]] = []
         self.calls: list[str] = []
         # Whether to take the arms that ask for HIP or build it, even though the defaults lead past them.
-        self.exploring = False
+        self.exploring: bool = False
         # While exploring a loop over options that nobody in view gives, only those arms are taken.
         self.reading_options = False
 

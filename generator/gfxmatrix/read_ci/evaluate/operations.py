@@ -46,6 +46,11 @@ def _index(container: Value, key: Value) -> Value:
     return items[number] if -len(items) <= number < len(items) else None
 
 
+def _subscript(container: Value, key: Value, counter: Value) -> Value:
+    """Bash reads the key of a plain array as arithmetic."""
+    return _index(container, counter if isinstance(container, tuple) and as_number(key) is None else key)
+
+
 def member(container: Value, key: Value) -> Value:
     """Names ignore case, and a list gives that member of each of its items."""
     name = as_text(key).chars
@@ -72,6 +77,8 @@ def _all(value: Value) -> Value:
 
 
 def _keys(value: Value) -> Value:
+    if isinstance(value, tuple) and not any(map(is_opaque, value)):
+        return tuple(Text(str(index)) for index in range(len(value)))
     return tuple(map(Text, value)) if isinstance(value, dict) else OPAQUE
 
 
@@ -172,7 +179,7 @@ _FIXED: dict[str, Callable[..., Value]] = {
     "first": _first,
     "number": _number,
     "only": lambda results: results[0] if isinstance(results, tuple) and len(results) == 1 else OPAQUE,
-    "required": lambda value, _: OPAQUE if truth(value) is None else value,
+    "required": lambda value, _: OPAQUE if value is None or truth(value) is None else value,
     "alternative": lambda value, other: _choose(value, other, EMPTY),
     "splat": lambda value: (
         tuple(word for key, item in value.items() for word in (Text(f"-{key}"), item))
@@ -180,6 +187,7 @@ _FIXED: dict[str, Callable[..., Value]] = {
         else value
     ),
     "index": _index,
+    "subscript": _subscript,
     "item": lambda items, place: _first(as_list(items)[as_number(place) :]),
     "member": member,
     "property": _property,
@@ -221,6 +229,7 @@ _FIXED: dict[str, Callable[..., Value]] = {
     "trim-glob": text.trim_glob,
     "slice": text.slice_of,
     "format-list": lambda template, values: text.fill(template, *as_list(values)),
+    "quoted": text.quoted,
     "upper": text.recased(str.upper),
     "lower": text.recased(str.lower),
     "dirname": text.dirname,

@@ -45,7 +45,14 @@ def regex(pattern: str, subject: str, fold: bool = False) -> re.Pattern[str] | N
     return _compile(pattern, fold)
 
 
+def is_extended(pattern: str) -> bool:
+    """Whether it has a group of bash's extglob, which is not read."""
+    return "(" in pattern and any(f"{mark}(" in pattern for mark in "?*+@!")
+
+
 def glob_matches(pattern: str, subject: str) -> bool | None:
+    if is_extended(pattern):
+        return None
     if not any(char in pattern for char in "*?["):
         return pattern == subject
     if len(pattern) > _MAX_PATTERN or len(subject) > _MAX_SUBJECT or "[:" in pattern:

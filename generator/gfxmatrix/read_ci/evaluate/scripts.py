@@ -12,7 +12,7 @@ from gfxmatrix.read_ci.evaluate.status import Status
 from gfxmatrix.read_ci.evaluate.text_operations import basename, dirname
 from gfxmatrix.read_ci.limits import MAX_CALL_DEPTH
 from gfxmatrix.read_ci.syntax import ARGUMENTS, Constant, Function, Parameters
-from gfxmatrix.read_ci.values import NOT_GIVEN, OPAQUE, SPACE, Value, as_list, as_text, is_opaque
+from gfxmatrix.read_ci.values import NOT_GIVEN, OPAQUE, SPACE, Value, as_arguments, as_list, as_text, is_opaque
 
 if TYPE_CHECKING:
     from gfxmatrix.read_ci.evaluate.machine import Machine
@@ -58,15 +58,16 @@ def _run_with_locals(machine: "Machine", own: dict[str, Value], body: "Function 
 def call_function(machine: "Machine", function: Function, arguments: Value) -> Status:
     if not _enter(machine, function.name.lower(), machine.recorder.steps[-1].span):
         return Status.MAYBE
-    return _run_with_locals(machine, {ARGUMENTS: arguments}, function)
+    return _run_with_locals(machine, {ARGUMENTS: as_arguments(arguments)}, function)
 
 
 def go_to(machine: "Machine", label: str, arguments: Value) -> Status:
-    """A jump backwards is a loop, whose body has been read once already."""
-    if label not in machine.functions or label in machine.calls:
-        return Status.LIKELY
+    """A jump backwards is a loop. Its body has been read once already, unless `shift` has brought other arguments."""
     own = machine.variables.get(ARGUMENTS) if arguments is None else arguments
-    return call_function(machine, machine.functions[label], own)
+    turn = f"{label} {len(as_list(own))}"
+    if label not in machine.functions or turn in machine.calls:
+        return Status.LIKELY
+    return call_function(machine, machine.functions[label]._replace(name=turn), own)
 
 
 def bind_parameters(machine: "Machine", parameters: Parameters) -> None:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
@@ -12,11 +12,13 @@ from gfxmatrix.model.trace import WORKSPACE, FileWrite, Platform, Setting, Shell
 from gfxmatrix.read_ci.evaluate.recorder import Recorder
 from gfxmatrix.read_ci.limits import MAX_TRACE_WORK, Budget
 from gfxmatrix.read_ci.project import Project
-from gfxmatrix.read_ci.syntax import ARGUMENTS, Function
+from gfxmatrix.read_ci.syntax import ARGUMENTS, REFERENCE, Function
 from gfxmatrix.read_ci.values import NEWLINE, NOT_GIVEN, OPAQUE, Value, as_text, merge, weight
 
 # What may have set a variable that no file in view sets. Conditions take one from an `image` to be empty.
-Outside = Literal["nothing", "image", "anything"]
+# A `distribution` is an image that is known to name no GPU.
+Outside = Literal["nothing", "distribution", "image", "anything"]
+_ABOUT_GPUS = re.compile(r"(?i)gfx|gpu|(?:rocm|hip|amd)\w{0,20}(?:arch|target)")
 # GITHUB_ENV and GITHUB_OUTPUT are below this. Each of their entries is kept as a file of its own, PATH=NAME.
 RUNNER_FILES = "/github/file_commands/"
 _AMBIENT = re.compile(
@@ -95,15 +97,18 @@ class State:
         self.variables, self.files = (dict(world.variables), dict(world.files)) if copied else world
         self._environment = None
 
-    def _spelling(self, name: str) -> str:
-        """Windows shells ignore the case of environment variables."""
-        if name in self.variables or self.shell == "bash" or name[:1] == "$":
+    def spelling(self, name: str) -> str:
+        """Windows shells ignore the case of environment variables, and in bash one name may stand for another."""
+        if self.shell == "bash":
+            meant = self.variables.get(REFERENCE + name)
+            return meant.chars if isinstance(meant, Text) and meant.known else name
+        if name in self.variables or name[:1] == "$":
             return name
         self.budget.spend(len(self.variables) // 128)
         return next((own for own in self.variables if own.upper() == name.upper()), name)
 
     def get(self, name: str) -> Value:
-        name = self._spelling(name)
+        name = self.spelling(name)
         value = self.variables[name] if name in self.variables else self._undefined(name)
         if isinstance(value, Text) and value.chars == UNSET:
             self.probed.add(name)
@@ -112,18 +117,21 @@ class State:
     def _undefined(self, name: str) -> Value:
         if name == "$pwd" or (name.upper() == "CD" and self.shell == "cmd"):
             return self.directory
+        if name.upper() == "COMSPEC":
+            return Text("cmd.exe")
         if name in ("$iswindows", "$islinux", "$ismacos"):
             return OPAQUE if self.platform is None else name[3:] == self.platform
         if name.startswith("$"):
             # Forgetting `env:` gives nothing. Any other name may be one that PowerShell sets.
             forgotten = not _AMBIENT.match(name[1:]) and any(own.lower() == name[1:] for own in self.exported)
             return None if forgotten else OPAQUE
-        is_closed = self.outside == "nothing" or (self.outside == "image" and self.testing)
+        is_closed = self.outside == "nothing" or (self.outside != "anything" and self.testing)
+        is_closed |= self.outside == "distribution" and _ABOUT_GPUS.search(name) is not None
         return None if is_closed and not _AMBIENT.match(name) else NOT_GIVEN
 
     def set(self, name: str, value: Value, span: Span | None = None, *, export: bool = False) -> None:
         """With a span, the trace records it."""
-        name = self._spelling(name)
+        name = self.spelling(name)
         self.variables[name] = value
         if export:
             self.exported.add(name)
@@ -140,7 +148,7 @@ class State:
 
     def distrust(self) -> None:
         """Something out of view may have set variables."""
-        self.outside = "image" if self.outside == "nothing" else self.outside
+        self.outside = "anything" if self.outside == "anything" else "image"
 
     @property
     def environment(self) -> Mapping[str, Text]:
@@ -215,6 +223,12 @@ class State:
         self.files[place.chars] = content
         if place.chars.startswith(RUNNER_FILES):
             self.files[place.chars] = self._take_entries(place.chars, content)
+
+    def hand_over(self, words: Iterable[Text]) -> None:
+        """A program that is given one of the runner's files may write anything to it."""
+        for word in words:
+            if word.chars.startswith(RUNNER_FILES):
+                self.write_file(word, OPAQUE + NEWLINE, append=True)
 
     def _take_entries(self, path: str, content: Text) -> Text:
         """Returns what is not a whole entry yet."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from gfxmatrix.model.text import EMPTY, Text
-from gfxmatrix.read_ci.evaluate.patterns import glob_as_regex, glob_matches, regex, substitute
+from gfxmatrix.read_ci.evaluate.patterns import glob_as_regex, glob_matches, is_extended, regex, substitute
 from gfxmatrix.read_ci.limits import MAX_VALUE_SIZE
 from gfxmatrix.read_ci.values import OPAQUE, Value, as_list, as_number, as_text, decided
 
@@ -86,6 +86,15 @@ def split(subject: Value, separator: Value) -> Value:
     return tuple(as_text(subject).split(by.chars)) if by.chars and by.known else OPAQUE
 
 
+def split_at(text: Text, separators: str) -> list[Text]:
+    unified = text.chars.translate(dict.fromkeys(map(ord, separators), "\0"))
+    pieces, start = [], 0
+    for piece in unified.split("\0"):
+        pieces.append(text.cut(start, start + len(piece)))
+        start += len(piece) + 1
+    return pieces
+
+
 def split_regex(subject: Value, pattern: Value) -> Value:
     text, source = as_text(subject), as_text(pattern)
     compiled = regex(source.chars, text.chars) if source.known else None
@@ -113,6 +122,8 @@ def replace_glob(subject: Value, pattern: Value, new: Value, how: Value) -> Valu
     if isinstance(subject, tuple):
         return tuple(replace_glob(item, pattern, new, how) for item in subject)
     text, glob, mode = as_text(subject), as_text(pattern), as_text(how).chars
+    if is_extended(glob.chars):
+        return OPAQUE
     source = {"/#": "^{}", "/%": "{}$"}.get(mode, "{}").format(glob_as_regex(glob.chars))
     compiled = regex(source, text.chars) if glob.known and (text.known or "*" not in glob.chars) else None
     return text if not source else (compiled and substitute(text, compiled, as_text(new), int(mode != "//"))) or OPAQUE
@@ -133,7 +144,7 @@ def trim_glob(subject: Value, pattern: Value, how: Value) -> Value:
 
 
 def slice_of(subject: Value, offset: Value, length: Value) -> Value:
-    start, count, text = as_number(offset), as_number(length), as_text(subject)
+    start, count, text = 0 if offset == EMPTY else as_number(offset), as_number(length), as_text(subject)
     if start is None or (count is None and length is not None) or not text.known:
         return OPAQUE
     size = len(subject if isinstance(subject, tuple) else text.chars)
@@ -150,6 +161,13 @@ def fill(template: Value, *values: Value) -> Value:
         parts += [text.cut(start, match.start()), filled]
         start = match.end()
     return Text.join([*parts, text.cut(start)]) if sum(len(p.chars) for p in parts) < MAX_VALUE_SIZE else OPAQUE
+
+
+def quoted(value: Value) -> Value:
+    """As one word for a second shell."""
+    if isinstance(value, tuple):
+        return tuple(map(quoted, value))
+    return Text.join((Text("'"), Text.join(as_text(value).split("'"), Text("'\\''")), Text("'")))
 
 
 def recased(change: Callable[[str], str]) -> Callable[[Value], Value]:

@@ -63,6 +63,7 @@ _WHEELS = (
     _Sign("wheel", "wheels", rf"rocm-rel-{_VERSION}/rocm"),
     _Sign("wheel", "", rf"rocm-rel-{_VERSION}(?!/rocm)", exact=False),
 )
+_MODULE = _Sign("check", "system", rf"^rocm/{_VERSION}$", exact=False)
 _WRITTEN = (_REPOSITORY, _Sign("apt", "apt", r"amdrocm.{0,40}\nPin: version (?P<version>[0-9]+\.[0-9]+\.[0-9]+)"))
 _VENDOR_IMAGE = _Sign("image", "container", rf"(?:\brocm/(?:dev-|rocm-)|/dev-ubuntu-)[\w.{HOLES}-]*(?::{_VERSION})?")
 _OTHER_IMAGE = _Sign(
@@ -159,6 +160,7 @@ class Mentions:
         installs_wheels = any(word.startswith("pip") for word in head) and "install" in command.arguments
         signs = (*_FETCHED, *_PATHS, *(_WHEELS if installs_wheels else ()))
         signs += (_REPOSITORY,) if _CONFIGURES_REPOSITORY.fullmatch(command.program) else ()
+        signs += (_MODULE,) if command.program in ("module", "ml") and "unload" not in command.arguments else ()
         listed = command.input.split("\n")[:200] if installs_wheels and command.input else []
         texts = [word.text for word in (*command.words, *(command.preset or ()))]
         for text in (*texts, *(line for line in listed if line.chars.startswith("rocm"))):

@@ -81,9 +81,11 @@ def target_lists(trace: Trace, configure: "Configure") -> Iterator[TargetList]:
             elif _LONG_OPTION.match(f"{option.text.chars}={word.text.chars}"):
                 yield _listed(option.text, word.text, "command")
     given = {define.name.chars for define in defines if define.origin != "environment"}
+    # An option in CMAKE_ARGS reaches CMake, whatever the environment holds beside it.
+    is_told = configure.system != "make" and any(d.name.chars in _STANDARD for d in defines)
     for name, value in command.environment.items():
         if name in _STANDARD or _OWN.fullmatch(name):
-            is_read = configure.system not in ("cmake", "compiler") and name not in given
+            is_read = configure.system not in ("cmake", "compiler") and name not in given and not is_told
             is_read |= name == "HCC_AMDGPU_TARGET" and _uses_hipcc(configure)
             yield _listed(Text.at(name, value.span), value, "environment")._replace(read=is_read)
 

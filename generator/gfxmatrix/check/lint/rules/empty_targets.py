@@ -9,6 +9,7 @@ from gfxmatrix.model.finding import Label, Severity
 from gfxmatrix.model.source import Span
 
 _REFERENCE = re.compile(r"\$\{?(?:(?i:env):)?([A-Za-z_]\w*)|%(\w+)%")
+_TASK_RUNNERS = ("make", "just", "task", "mise", "npm", "pnpm", "yarn")
 _CONTEXT = re.compile(r"\$\{\{\s*((env|inputs|steps|needs)\.[\w.-]+)\s*\}\}")
 
 
@@ -75,4 +76,6 @@ def _cause(case: Case, written: str, span: Span) -> tuple[bool, str]:
     if name in filled or f"${name}" in filled:
         return True, f"{name} is set in another shell: export it, and to a later step through GITHUB_ENV"
     meant = slip_for(name, (known.lstrip("$") for known in filled))
-    return True, f"nothing sets {name}" + (f": did you mean {meant}?" if meant else " before this command")
+    # A task runner's recipes are out of view, and may write to GITHUB_ENV.
+    is_sure = case.trace.kind != "job" or meant or not any(c.program in _TASK_RUNNERS for c in case.earlier)
+    return bool(is_sure), f"nothing sets {name}" + (f": did you mean {meant}?" if meant else " before this command")

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from gfxmatrix.check.lint.case import TARGET_VARIABLES, Case, error_if, lint_rule
 from gfxmatrix.check.lint.facts import about_sources, evidence
@@ -79,7 +80,7 @@ def _has_none(case: Case) -> bool:
         return False
     if not source.ggml and source.tree and "gfx" in source.tree.text:
         return False
-    # CMake's cache keeps what an earlier command gave.
+    # CMake's cache keeps what another command gave.
     return not any(c.program == "cmake" and re.search("TARGETS|HIP_ARCH", spoken(c)) for c in _same_folder(case))
 
 
@@ -87,7 +88,11 @@ def _same_folder(case: Case) -> Iterator[Command]:
     def place(command: Command) -> tuple[str, list[str]]:
         return command.directory.chars, re.findall(r"-B ?(\S+)", spoken(command))
 
-    return (command for command in case.earlier if place(command) == place(case.command))
+    return (command for command in (*case.earlier, *_until_built(case)) if place(command) == place(case.command))
+
+
+def _until_built(case: Case) -> Iterator[Command]:
+    return takewhile(lambda c: "--build" not in c.arguments and c.program not in ("make", "ninja", "rm"), case.later)
 
 
 def _alone(case: Case) -> bool:

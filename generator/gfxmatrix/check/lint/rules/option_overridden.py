@@ -35,7 +35,9 @@ def option_overridden(case: Case) -> Iterator[Problem]:
         is_rival = case.cmake and {given.variable.chars, winner.variable.chars}.issubset(TARGET_VARIABLES)
         built = {target.processor for target in winner.targets}
         lost = [target for target in given.targets if target.processor not in built]
-        if lost and given.origin == "command" and (is_same or (is_rival and case.source.ggml_cmake and given.read)):
+        is_carried = case.build.build_system == "python" and any(d.name is given.variable for d in case.build.defines)
+        is_option = given.origin == "command" or is_carried
+        if lost and is_option and (is_same or (is_rival and case.source.ggml_cmake and given.read)):
             yield Problem(
                 f"{given.variable} is overridden by {'a later one' if is_same else winner.variable},"
                 f" which loses {listed(lost, 'and')}",
@@ -43,7 +45,7 @@ def option_overridden(case: Case) -> Iterator[Problem]:
                 (case.label(winner.variable, "this one counts"),),
                 cite if is_same else evidence("target-variables"),
                 help="give all the targets in one list",
-                severity=error_if(is_same and _spelt_out(case, given.variable, winner.variable)),
+                severity=error_if(is_same and not is_carried and _spelt_out(case, given.variable, winner.variable)),
             )
     for define in case.build.defines:
         name, last = define.name.chars, case.options[define.name.chars]

@@ -7,7 +7,7 @@ from gfxmatrix.check.lint.words import spoken
 from gfxmatrix.check.rule import Problem
 from gfxmatrix.model.finding import Severity
 from gfxmatrix.model.text import Text
-from gfxmatrix.model.trace import Command
+from gfxmatrix.model.trace import BARE_IMAGE, Command
 
 _MANAGERS = ("apt", "apt-get", "dnf", "microdnf", "yum", "zypper")
 # Up to 7.2, a tag without a suffix has the compiler and the runtime only.
@@ -68,7 +68,8 @@ def _starts_bare(case: Case) -> bool:
         return False
     if image is None:
         return case.build.via == "apt" and case.without_gpu
-    return _is_slim(image) or (case.build.via == "apt" and re.match(r"(?:ubuntu|debian):", image.chars) is not None)
+    is_distribution = BARE_IMAGE.match(image.chars) is not None and "rocm" not in image.chars
+    return _is_slim(image) or (case.build.via == "apt" and is_distribution)
 
 
 def _packages(commands: Iterable[Command]) -> list[Text] | None:
@@ -76,7 +77,7 @@ def _packages(commands: Iterable[Command]) -> list[Text] | None:
     found: list[Text] = []
     for command in commands:
         if command.program in _MANAGERS and "install" in command.arguments:
-            found += [word.text for word in command.words[1:]]
+            found += [word.text for word in command.words[1:] if not word.text.chars.startswith("--exclude=")]
         elif _OTHER_WAY.search(spoken(command)):
             return None
     return found if all(text.known and not re.search(r"\*|amdrocm", text.chars) for text in found) else None

@@ -33,7 +33,7 @@ def partial_avx2(case: Case) -> Iterator[Problem]:
           -DGGML_FMA=OFF -DGGML_BMI2=OFF
     """
     cite, source = case.catalog.problems["cpu-flags"].cite(), case.source
-    if not case.build.whole or case.on("GGML_CPU") is False or case.on("GGML_CPU_ALL_VARIANTS"):
+    if not (case.build.whole or case.plain_wheel) or case.on("GGML_CPU") is False or case.on("GGML_CPU_ALL_VARIANTS"):
         return
     if case.build.build_system == "make":
         asked = [case.options[name] for name in ("LLAMA_NOAVX2", "LLAMA_NOAVX1") if name in case.options]

@@ -7,6 +7,7 @@ from gfxmatrix.check.rule import Problem
 from gfxmatrix.model.finding import Severity
 from gfxmatrix.model.found_build import VersionMention
 
+_RUNS_ON = re.compile(r"(?:rocm/dev-[\w.-]+:|/rocm/(?:apt|r?h?el[0-9]+)/)([0-9]+\.[0-9]+)")
 _WORDS = {
     "path": "this path is ROCm {}'s",
     "cache key": "this cache key names ROCm {}",
@@ -99,14 +100,15 @@ def _needed(case: Case, mention: VersionMention) -> bool:
 def _base_images(case: Case, install: VersionMention) -> Iterator[Problem]:
     """The stage that runs the program needs the libraries of the same series."""
     for stage in case.traces[1:]:
-        tag = re.search(r"rocm/dev-[\w.-]+:([0-9]+\.[0-9]+)", stage.image.chars) if stage.image else None
+        texts = [*filter(None, [stage.image]), *(w.content for w in stage.writes if w.when.order > stage.inherited)]
+        tags = [text.group(match, 1) for text in texts for match in _RUNS_ON.finditer(text.chars)]
         is_fed = any(f"--from={case.trace.image}" in command.arguments for command in stage.commands)
-        if stage.image and tag and is_fed and install.version and tag[1] != install.version.series:
+        if tags and is_fed and install.version and (tag := tags[-1]).chars != install.version.series:
             yield Problem(
-                f"this stage runs on ROCm {tag[1]}, but the program is built with {install.version}",
-                case.label(stage.image.group(tag, 1), f"ROCm {tag[1]}"),
+                f"this stage runs on ROCm {tag}, but the program is built with {install.version}",
+                case.label(tag, f"ROCm {tag}"),
                 (case.label(install.text, f"ROCm {install.version}"),),
                 evidence("install-folders"),
-                help="keep the version in one ARG, and use that in both FROM lines",
+                help="keep the version in one ARG, and use that in both stages",
                 severity=Severity.WARNING,
             )

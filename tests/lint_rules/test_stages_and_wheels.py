@@ -1,10 +1,11 @@
-"""Faults that lie between the stages of an image, or in the options of a wheel."""
+"""Faults that lie between shells, containers or the stages of an image, or in the options of a wheel."""
 
 import pytest
 
-from tests.lint_rules.linting import BARE, HIP, WMMA, check, docker, job, sh
+from tests.lint_rules.linting import BARE, HIP, WMMA, check, docker, job, linux, sh, windows
 
 REPOSITORY = "RUN echo baseurl=https://repo.radeon.com/rocm/el9/{}/main > /etc/yum.repos.d/rocm.repo"
+IMAGE = "rocm/dev-ubuntu-24.04:7.2.1-complete"
 FROM_VARIABLE = f'{BARE} -DGPU_TARGETS="$GPUS"'
 
 
@@ -15,6 +16,10 @@ def fedora(*lines):
 
 def runs_on(rocm):
     return fedora(f"RUN {HIP}", "FROM fedora:43", REPOSITORY.format(rocm), "COPY --from=build /app /app")
+
+
+def docker_run(options):
+    return job(f"docker run --rm {options} {IMAGE} sh -c '{FROM_VARIABLE}'", keys="env: {GPUS: gfx1100}")
 
 
 def wheel(options):
@@ -28,6 +33,20 @@ CASES = [
     ("empty-targets", docker("cp gpus.sh /etc/profile.d/", FROM_VARIABLE), None),
     ("empty-targets", {"Dockerfile": f"FROM our-builder:1\nRUN {FROM_VARIABLE}\n"}, None),
     ("empty-targets", job("make ci-env", FROM_VARIABLE), "warning nothing sets GPUS"),
+    ("empty-targets", linux("export GPUS=gfx1100", FROM_VARIABLE), "error another shell"),
+    ("empty-targets", linux(f'{BARE} -DGPU_TARGETS="${{{{ env.GPUS }}}}"'), "error nothing sets GPUS"),
+    ("empty-targets", linux("{uses: someone/dotenv@v1}", FROM_VARIABLE), None),
+    ("empty-targets", job("{uses: actions/github-script@v7}", FROM_VARIABLE), None),
+    ("empty-targets", job(FROM_VARIABLE, keys=f"container: {{image: '{IMAGE}', env: {{GPUS: gfx1100}}}}"), None),
+    ("empty-targets", job(FROM_VARIABLE, keys=f"container: {{image: '{IMAGE}', options: -e GPUS=gfx1100}}"), None),
+    ("empty-targets", docker_run(""), "error GPUS"),
+    ("empty-targets", docker_run("-e GPUS"), None),
+    ("empty-targets", docker_run("-eGPUS=gfx1100"), None),
+    ("empty-targets", docker_run("-eGPUS"), None),
+    ("empty-targets", docker_run("--env-file gpus.env"), None),
+    ("empty-targets", windows("$gpus = 'gfx1100'", f'{BARE} "-DGPU_TARGETS=$gpus"'), "error another shell"),
+    ("empty-targets", sh("GPU_LIST=gfx1100", f"{BARE} -DGPU_TARGETS=$GPU_LISTS"), "warning mean GPU_LIST"),
+    ("empty-targets", sh("GPU_LIST=gfx1100", "echo $GPU_LIST", f"{BARE} -DGPU_TARGETS=$GPU_LISTS"), None),
     ("no-targets", sh(BARE, "cmake -B build -DGPU_TARGETS=gfx1100"), None),
     ("no-targets", sh(BARE, "cmake --build build", HIP), "warning names no GPU"),
     ("option-overridden", wheel("-DGPU_TARGETS=gfx1201"), "warning loses gfx1100"),

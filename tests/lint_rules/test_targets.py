@@ -61,7 +61,7 @@ CASES = {
     ],
     "empty-targets": [
         (docker(f'{BARE} -DGPU_TARGETS="$GPUS"', before="ARG GPUS=gfx1100"), "error add `ARG GPUS` after FROM"),
-        (linux("GPUS=gfx1100", f'{BARE} -DGPU_TARGETS="$GPUS"'), None),
+        (job("GPUS=gfx1100", f'{BARE} -DGPU_TARGETS="$GPUS"', keys="container: our-builder:1"), None),
         (job("GPUS=gfx1100", f'{BARE} -DGPU_TARGETS="$GPUS"'), "error GITHUB_ENV"),
         (job(f'{BARE} -DGPU_TARGETS="$GPU_LIST"', keys="env: {GPUS_LIST: gfx1100}"), "error did you mean GPUS_LIST"),
         (job(f'{BARE} -DGPU_TARGETS="${{{{ env.GPUS }}}}"'), "error nothing sets GPUS"),

@@ -21,7 +21,9 @@ from gfxmatrix.yaml_text.tree import Node
 RUNNER_TEMP = Text("/github/temp")
 _ENV_FILE = f"{RUNNER_FILES}GITHUB_ENV"
 # These neither build nor package, and set no variable that a build reads.
-_HARMLESS = re.compile(r"(?:actions|docker)/|.*(?:ccache|setup-(?:cmake|ninja|node|msys2)|get-cmake|release|pnpm)")
+_HARMLESS = re.compile(
+    r"(?:actions|docker)/(?!github-script)|.*(?:ccache|setup-(?:cmake|ninja|node|msys2)|get-cmake|release|pnpm)"
+)
 
 
 def declared_inputs(contexts: Contexts, declared: Node, given: Table | None) -> Table:
@@ -53,7 +55,7 @@ class Steps:
     def contexts(self, env: Table | None = None) -> Contexts:
         env = self._environment() if env is None else env
         # A fallback applies to a variable that no file in view sets.
-        rest: Table = {} if self._machine.outside == "nothing" else {UNKNOWN: NOT_GIVEN}
+        rest: Table = {} if self._machine.outside in ("nothing", "distribution") else {UNKNOWN: NOT_GIVEN}
         return self._contexts.changed(env=env | rest, steps=self._results)
 
     def _environment(self) -> Table:

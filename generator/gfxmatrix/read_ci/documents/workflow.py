@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gfxmatrix.model.source import SourceFile, Span
 from gfxmatrix.model.text import EMPTY, UNKNOWN, Text
-from gfxmatrix.model.trace import WORKSPACE, Platform, Trace
+from gfxmatrix.model.trace import BARE_IMAGE, WORKSPACE, Platform, Trace
 from gfxmatrix.read_ci import clues
 from gfxmatrix.read_ci.dialects.json_text import to_json
 from gfxmatrix.read_ci.documents.contexts import Contexts, Table, open_table
@@ -176,7 +176,8 @@ class _Workflow:
         machine.platform = "linux" if image else _platform(labels, *unsure)
         machine.image = image
         if image or not _HOSTED.match(labels):
-            machine.distrust()
+            is_bare = image and BARE_IMAGE.match(image.chars) and not _may_set_more(below(job, "container"), contexts)
+            machine.outside = "distribution" if is_bare else "image"
         if UNKNOWN in row:
             machine.recorder.gap("matrix", "the matrix is made at run time", below(job, "strategy", "matrix").span)
         system = Text(machine.platform.title()) if machine.platform else OPAQUE
@@ -230,3 +231,10 @@ class _Workflow:
         call = Call(inputs, job.fields["uses"].span, self._publishes, self._paths)
         for trace in _Workflow(self._project, root, call).traces():
             yield replace(trace, undefined_keys=(*machine.recorder.undefined_keys, *trace.undefined_keys))
+
+
+def _may_set_more(container: Node, contexts: Contexts) -> bool:
+    """Whether a job's container may get variables that its `env` key does not list."""
+    if container.kind == "scalar":
+        return isinstance(contexts.value(container), dict)
+    return re.search(r"(?<!\S)(?:-e|--env|\$)", all_text(below(container, "options"))) is not None

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from gfxmatrix.model.text import Text
-from gfxmatrix.model.trace import Word
+from gfxmatrix.model.text import EMPTY, Text
+from gfxmatrix.model.trace import BARE_IMAGE, Word
 from gfxmatrix.read_ci.evaluate.state import Container
 from gfxmatrix.read_ci.evaluate.status import Status
 from gfxmatrix.read_ci.values import OPAQUE, Value, is_opaque
@@ -33,6 +33,8 @@ def _options(words: list[Word]) -> tuple[list[tuple[str, Text]], list[Word]]:
         elif not _SWITCH.fullmatch(name) and (name.startswith("--") or len(name) == 2):
             index += 1
             options += [(name, word.text) for word in words[index : index + 1]]
+        else:
+            options.append((name, EMPTY))
         index += 1
     return options, words[index:]
 
@@ -49,6 +51,14 @@ def inside(machine: "Machine", container: Container, environment: dict[str, Valu
 
 def last_container(machine: "Machine") -> Container:
     return next(reversed(machine.containers.values()), Container(OPAQUE, {}))
+
+
+def _is_all_in_view(options: list[tuple[str, Text]], command: list[Word]) -> bool:
+    """Whether a container gets no variable but those that are named. A login shell reads more."""
+    names = [value.chars.partition("=")[0] for option, value in options if option in ("-e", "--env")]
+    others = [option for option, _ in options if option not in ("-e", "--env") and option.startswith(("-e", "--env"))]
+    logs_in = any(word.text.chars in ("-l", "-lc", "--login") for word in command[:3])
+    return all(map(str.isidentifier, names)) and not others and not logs_in
 
 
 def run_in_container(machine: "Machine", words: list[Word], run: Callable[[list[Word]], Status]) -> Status | None:
@@ -72,7 +82,10 @@ def run_in_container(machine: "Machine", words: list[Word], run: Callable[[list[
     if not command:
         return None
     with inside(machine, container, environment):
-        machine.outside = "anything" if "--env-file" in given else machine.outside
+        if "--env-file" in given:
+            machine.outside = "anything"
+        elif verb == "run" and BARE_IMAGE.match(container.image.chars) and _is_all_in_view(options, command):
+            machine.outside = "distribution"
         if directory := given.get("-w") or given.get("--workdir"):
             machine.set("PWD", directory)
         run(command)

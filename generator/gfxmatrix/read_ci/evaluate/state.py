@@ -124,10 +124,18 @@ class State:
         if name.startswith("$"):
             # Forgetting `env:` gives nothing. Any other name may be one that PowerShell sets.
             forgotten = not _AMBIENT.match(name[1:]) and any(own.lower() == name[1:] for own in self.exported)
-            return None if forgotten else OPAQUE
+            return None if forgotten or self._is_left_behind(name) else OPAQUE
         is_closed = self.outside == "nothing" or (self.outside != "anything" and self.testing)
         is_closed |= self.outside == "distribution" and _ABOUT_GPUS.search(name) is not None
         return None if is_closed and not _AMBIENT.match(name) else NOT_GIVEN
+
+    def _is_left_behind(self, name: str) -> bool:
+        """Whether it is a variable of an earlier step's PowerShell, which has ended."""
+        if self.outside != "nothing" or not _ABOUT_GPUS.search(name):
+            return False
+        settings, step = self.recorder.settings, self.recorder.now().step
+        self.budget.spend(len(settings) // 64)
+        return any(setting.name == name and setting.when.step < step for setting in settings)
 
     def set(self, name: str, value: Value, span: Span | None = None, *, export: bool = False) -> None:
         """With a span, the trace records it."""

@@ -6,7 +6,9 @@ from gfxmatrix.check.lint.facts import evidence
 from gfxmatrix.check.lint.typos import slip_for
 from gfxmatrix.check.rule import Problem
 from gfxmatrix.model.finding import Label, Severity
+from gfxmatrix.model.found_build import TargetList
 from gfxmatrix.model.source import Span
+from gfxmatrix.model.text import UNSET
 
 _REFERENCE = re.compile(r"\$\{?(?:(?i:env):)?([A-Za-z_]\w*)|%(\w+)%")
 _TASK_RUNNERS = ("make", "just", "task", "mise", "npm", "pnpm", "yarn")
@@ -34,6 +36,8 @@ def empty_targets(case: Case) -> Iterator[Problem]:
         RUN cmake -B build -DGGML_HIP=ON -DGPU_TARGETS="$GPUS"
     """
     given = case.build.target_list
+    if given is not None and given.value.chars == UNSET:
+        yield from _misspelt(case, given)
     if given is None or given.value.chars.strip("\"' ;,"):
         return
     define = case.options.get(given.variable.chars)
@@ -51,6 +55,26 @@ def empty_targets(case: Case) -> Iterator[Problem]:
         help=help,
         severity=error_if(is_fault and is_read and case.without_gpu and not case.hidden),
     )
+
+
+def _misspelt(case: Case, given: TargetList) -> Iterator[Problem]:
+    """A caller may give any variable, but hardly one that is a slip away from a list that the file never uses."""
+    define, text = case.options.get(given.variable.chars), case.command.span.file.text
+    reference = _REFERENCE.search(define.word.written.chars) if define else None
+    if define is None or reference is None:
+        return
+    name = reference[1] or reference[2]
+    lists = (setting.name for setting in case.trace.settings if "gfx" in setting.value.chars)
+    meant = slip_for(name, lists)
+    used = [match[1] or match[2] for match in _REFERENCE.finditer(text)]
+    if meant and meant not in used and used.count(name) == 1:
+        yield Problem(
+            f"nothing in this file sets {name}, so {given.variable} is empty unless a caller does",
+            case.label(define.word.written),
+            cite=evidence("default-target"),
+            help=f"did you mean {meant}?",
+            severity=Severity.WARNING,
+        )
 
 
 def _cause(case: Case, written: str, span: Span) -> tuple[bool, str]:

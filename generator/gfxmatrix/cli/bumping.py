@@ -19,7 +19,7 @@ from gfxmatrix.model.spelling import listed, suggestion
 from gfxmatrix.model.version import Version
 from gfxmatrix.read_matrix.load import load_matrix
 from gfxmatrix.report.comparison import Comparison
-from gfxmatrix.resolve.pins import still_needed
+from gfxmatrix.resolve.pins import lockable, still_needed
 from gfxmatrix.resolve.resolved import Resolved
 from gfxmatrix.resolve.setup import Setup
 from gfxmatrix.write.changes import Change
@@ -146,7 +146,7 @@ class _Bump:
 
     def _relocked(self, after: Resolved, outcome: Outcome) -> Lock:
         old = self.resolved.plan.lock
-        lock = still_needed(after, old)
+        lock = still_needed(lockable(after), old)
         outcome.notes += [f"the lock no longer pins {key.location}" for key in old.pins if key not in lock.pins]
         if self.upstream:
             kept = lock

@@ -1,12 +1,11 @@
 """How a command prints its findings, and whether they fail it."""
 
-import json
 from collections.abc import Sequence
 
 import click
 
 from gfxmatrix.model.finding import Finding, Severity, has_errors
-from gfxmatrix.report.records import finding_records
+from gfxmatrix.report.records import finding_records, json_text
 from gfxmatrix.report.text import findings_text
 
 
@@ -20,4 +19,4 @@ def echo_findings(findings: Sequence[Finding], *, err: bool) -> None:
 
 
 def echo_json(findings: Sequence[Finding], **more: object) -> None:
-    click.echo(json.dumps({**more, "findings": finding_records(findings)}, indent=2))
+    click.echo(json_text({**more, "findings": finding_records(findings)}))

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from gfxmatrix.cli.findings_output import echo_findings
+from gfxmatrix.cli.findings_output import echo_findings, echo_json
 from gfxmatrix.cli.main import CannotRun
 from gfxmatrix.model.finding import Finding, Severity
-from gfxmatrix.report.records import finding_records, json_text
+from gfxmatrix.report.records import json_text
 from gfxmatrix.report.text import counted, printable, tally
 
 
@@ -38,8 +38,7 @@ class Report:
 
 def echo_report(report: Report, output_format: str) -> None:
     if output_format == "json":
-        more = {"changed": report.changed, "suppressed": report.suppressed}
-        click.echo(json_text({"builds": report.builds, "findings": finding_records(report.findings), **more}))
+        echo_json(report.findings, builds=report.builds, changed=report.changed, suppressed=report.suppressed)
     elif output_format == "sarif":
         click.echo(_sarif(report))
     else:

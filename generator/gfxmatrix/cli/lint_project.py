@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from gfxmatrix.cli.lint_files import ProjectFiles
 from gfxmatrix.cli.lint_inputs import Request
 from gfxmatrix.cli.main import CannotRun
+from gfxmatrix.model.default_paths import MATRIX_PATHS
 from gfxmatrix.model.finding import Finding, Label, Severity
 from gfxmatrix.model.found_build import Reading
 from gfxmatrix.model.source import Located, SourceFile, Span
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from gfxmatrix.catalog.catalog import Catalog
     from gfxmatrix.cli.lint_matrix import MatrixCheck
 
-_MATRIX = ".github/gfxmatrix.yaml"
 Source = tuple[Located[str] | None, Located[str] | None]
 
 
@@ -42,7 +42,7 @@ class ProjectLint:
         self.files = ProjectFiles(request.root)
         self._config_faults = self._configure()
         self.matrices: dict[str, MatrixCheck] = {}
-        own = self._existing(_MATRIX)
+        own = self._existing(MATRIX_PATHS[0])
         checked = self._matrix(own) if own and request.paths else None
         self._catalog: Catalog | None = checked.catalog if checked else None
         if checked and not choices.every_build:

@@ -11,7 +11,7 @@ from gfxmatrix.cli.matrix_input import check_content, matrix_argument, matrix_pa
 from gfxmatrix.cli.options import format_option
 from gfxmatrix.model.finding import has_errors
 from gfxmatrix.report.text import counted, tally
-from gfxmatrix.resolve.pins import still_needed
+from gfxmatrix.resolve.pins import lockable, still_needed
 from gfxmatrix.write.changes import Change
 
 
@@ -33,7 +33,9 @@ def command(matrix: Path | None, update: bool, output_format: str) -> None:
     changes: list[Change] = []
     unresolved = False
     if resolved and not has_errors(findings):
-        lock, findings = completed(still_needed(resolved, resolved.plan.lock), resolved, survey_for(resolved.plan))
+        lock, findings = completed(
+            still_needed(lockable(resolved), resolved.plan.lock), resolved, survey_for(resolved.plan)
+        )
         unresolved = bool(findings)
         if not unresolved:
             (_, resolved, findings), changes = update_for(path, content, lock)

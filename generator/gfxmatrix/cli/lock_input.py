@@ -22,10 +22,10 @@ def _findings(findings: list[Finding], resolved: Resolved, file: LockFile) -> li
     # With errors, builds may be missing or describe downloads that make no sense.
     if has_errors([*findings, *file.findings]):
         return findings + file.findings
-    missing = unpinned(resolved, file.lock)
     wanted = lockable(resolved)
+    missing = dict.fromkeys(unpinned(wanted, file.lock))
     pinned = {item.span for item in wanted} - {item.span for item in wanted if item in missing}
-    needed = still_needed(resolved, file.lock).pins
+    needed = still_needed(wanted, file.lock).pins
     stale = [(f"the lock has no pin for {item.value}", item.span) for item in missing]
     stale += [(f"no build downloads {key.location}", at) for key, at in file.places.items() if key not in needed]
     return [

@@ -10,13 +10,14 @@ from gfxmatrix.check.validate import validate
 from gfxmatrix.cli.checkout import read_option_files
 from gfxmatrix.cli.findings_output import echo_findings, fails
 from gfxmatrix.cli.main import CannotRun
+from gfxmatrix.model.default_paths import MATRIX_PATHS
 from gfxmatrix.model.finding import Finding, has_errors
 from gfxmatrix.model.lock import LOCK_FILE
 from gfxmatrix.read_matrix.load import MAX_BYTES, load_matrix
 from gfxmatrix.report.text import tally
 from gfxmatrix.resolve.resolved import Resolved
 
-DEFAULT_MATRIX = Path(".github/gfxmatrix.yaml")
+DEFAULT_MATRIX = Path(MATRIX_PATHS[0])
 # With builds missing, what seems unused may only belong to one of them.
 NEED_EVERY_BUILD = ("unused-waiver", "target-not-built")
 matrix_argument = click.argument("matrix", required=False, type=click.Path(dir_okay=False, path_type=Path))

@@ -10,7 +10,7 @@ from gfxmatrix.model.download import Answer, Need, Presence
 from gfxmatrix.model.finding import Finding, Label, Severity
 from gfxmatrix.model.lock import Lock
 from gfxmatrix.model.plan import Plan
-from gfxmatrix.resolve.pins import unpinned
+from gfxmatrix.resolve.pins import lockable, unpinned
 from gfxmatrix.resolve.resolved import Resolved
 from gfxmatrix.upstream.github import tokens_in
 from gfxmatrix.upstream.http import Client, Limits
@@ -55,5 +55,5 @@ def _finding(need: Need, answer: Answer) -> Finding:
 
 def completed(lock: Lock, resolved: Resolved, survey: Survey) -> tuple[Lock, list[Finding]]:
     """Adds the pins that are missing. With any finding, some still are."""
-    answers = answers_to((Need(item.value, item.span) for item in unpinned(resolved, lock)), survey)
+    answers = answers_to((Need(item.value, item.span) for item in unpinned(lockable(resolved), lock)), survey)
     return Lock({**lock.pins, **dict(answer.pin for _, answer in answers if answer.pin)}), findings_of(answers)

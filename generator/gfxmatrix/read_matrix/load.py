@@ -30,13 +30,13 @@ class Matrix(NamedTuple):
 def load_matrix(path: str, content: bytes) -> Matrix:
     faults = Faults()
     try:
-        plan, catalog = _read(_decode(path, content, faults), faults)
+        plan, catalog = _read(decode(path, content, faults), faults)
     except UnreadableError:
         return Matrix(None, Catalog(), faults.findings)
     return Matrix(plan, catalog, faults.findings)
 
 
-def _decode(path: str, content: bytes, faults: Faults) -> SourceFile:
+def decode(path: str, content: bytes, faults: Faults) -> SourceFile:
     if len(content) > MAX_BYTES:
         message = f"the file is larger than {MAX_BYTES // 2**20} MiB"
         raise faults.stop(Span(SourceFile(path)), message, rule="input-limit")

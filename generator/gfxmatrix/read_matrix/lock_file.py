@@ -8,7 +8,7 @@ from gfxmatrix.model.finding import Finding, Label, Severity
 from gfxmatrix.model.lock import COMMIT, DEB_FILE, DIGEST, SHA256, Key, Lock, Locked
 from gfxmatrix.model.source import Span
 from gfxmatrix.model.spelling import listed
-from gfxmatrix.read_matrix.load import _decode
+from gfxmatrix.read_matrix.load import decode
 from gfxmatrix.yaml_text.faults import Faults, UnreadableError
 from gfxmatrix.yaml_text.tree import Node, parse_yaml
 
@@ -47,7 +47,7 @@ def lock_text(lock: Lock) -> str:
 def load_lock(path: str, content: bytes) -> LockFile:
     reader = _Reader()
     try:
-        reader.read(parse_yaml(_decode(path, content, reader.faults), reader.faults))
+        reader.read(parse_yaml(decode(path, content, reader.faults), reader.faults))
     except UnreadableError:
         reader.pins.clear()
     help = "restore the file, or write it anew with `gfxmatrix lock --update`"

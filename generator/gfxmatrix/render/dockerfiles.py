@@ -45,7 +45,9 @@ def dockerfile(planned: PlannedBuild, plan: Plan) -> str:
     outputs, image = setup.project.outputs(setup.situation), {} if settings.entrypoint else setup.preset.image
     runtime_image = "" if keeps_sdk(setup) or setup.system is None else pulled_image(setup.system.image, plan)
     packages = (*outputs.runtime_packages, *(("ca-certificates", "curl") if "health" in image else ()))
-    install = shell_fragment("install-tools", shape._replace(packages=packages), place)
+    install = ""
+    if runtime_image and packages:
+        install = shell_fragment("install-tools", shape._replace(packages=packages), place)
     build_command, run_command = commands(planned)
     return render(
         "Dockerfile",
@@ -56,7 +58,7 @@ def dockerfile(planned: PlannedBuild, plan: Plan) -> str:
         own_image=setup.build.image is not None,
         layers=list(_layers(planned, plan, shape, values, place)),
         runtime_image=runtime_image,
-        runtime_install=install if runtime_image and packages else "",
+        runtime_install=install,
         runtime_env=image.get("env", {}) | {variable.name: variable.value for variable in settings.env},
         title=setup.project.name,
         description=f"{setup.project.name} with ROCm {setup.rocm} for {', '.join(map(str, setup.build.targets))}",

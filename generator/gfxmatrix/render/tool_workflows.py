@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from gfxmatrix import __version__
+from gfxmatrix.model.default_paths import MATRIX_PATHS
 from gfxmatrix.model.plan import Plan
 from gfxmatrix.render.actions import pinned_actions
 from gfxmatrix.render.templates import render
@@ -10,7 +11,6 @@ from gfxmatrix.resolve.downloads import mirrored
 from gfxmatrix.resolve.resolved import Resolved
 
 _PYPI = "https://pypi.org/simple"
-_FOUND_BY_LINT = (".github/gfxmatrix.yaml", ".github/gfxmatrix.yml")
 
 
 class Install(NamedTuple):
@@ -31,7 +31,7 @@ def tool_workflows(resolved: Resolved, matrix_path: str) -> dict[str, str]:
         "tool": _install(plan.tool_source.value, plan),
         # No schema sees a file's name, and this is the only way to write ${{ as data.
         "matrix": matrix_path.replace("${{", "${{ '$' }}{{"),
-        "matrix_is_default": matrix_path in _FOUND_BY_LINT,
+        "matrix_is_default": matrix_path in MATRIX_PATHS,
         "bump": plan.bump,
     }
     templates = ((plan.lint, "lint.yml"), (plan.bump, "bump.yml"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from gfxmatrix.report.comparison import BuildChange, Comparison
 from gfxmatrix.report.records import finding_records
+from gfxmatrix.report.tables import markdown_text
 from gfxmatrix.report.text import printable
 
 # GitHub refuses a pull request or a comment of more than 65,536 characters.
@@ -56,7 +57,7 @@ def comparison_text(comparison: Comparison, notes: Sequence[str] = ()) -> str:
 
 def escaped(text: str) -> str:
     """No markup, and no mention or reference, which GitHub finds even after a backslash."""
-    text = re.sub(r"([\\`*_\[\]<>|&~$!])", r"\\\1", printable(text))
+    text = re.sub(r"([$!])", r"\\\1", markdown_text(printable(text)))
     return re.sub(r"([@#])", r"\1&#8203;", text)
 
 

@@ -1,7 +1,7 @@
 """Which downloads of a plan a lock pins."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gfxmatrix.model.download import AptPackage, GitRef, Image, Lockable
 from gfxmatrix.model.lock import COMMIT, Lock
@@ -50,10 +50,10 @@ def lockable(resolved: Resolved) -> list[Located[Lockable]]:
     return found
 
 
-def unpinned(resolved: Resolved, lock: Lock) -> list[Located[Lockable]]:
-    return [item for item in dict.fromkeys(lockable(resolved)) if lock.pins.keys().isdisjoint(item.value.keys)]
+def unpinned(wanted: Iterable[Located[Lockable]], lock: Lock) -> list[Located[Lockable]]:
+    return [item for item in dict.fromkeys(wanted) if lock.pins.keys().isdisjoint(item.value.keys)]
 
 
-def still_needed(resolved: Resolved, lock: Lock) -> Lock:
-    wanted = {key for item in lockable(resolved) for key in item.value.keys}
-    return Lock({key: pin for key, pin in lock.pins.items() if key in wanted})
+def still_needed(wanted: Iterable[Located[Lockable]], lock: Lock) -> Lock:
+    keys = {key for item in wanted for key in item.value.keys}
+    return Lock({key: pin for key, pin in lock.pins.items() if key in keys})

@@ -53,8 +53,11 @@ def _folders_with_our_kind_of_file(root: Path) -> Iterator[str]:
         if folder.parts and (".git" in folders or ".git" in files):
             files = folders[:] = []
         folders[:] = [name for name in folders if name not in _NOT_SEARCHED and len(folder.parts) < _DEEPEST]
-        if folder.name == "ship" or any(_DOCKERFILE.search(name) for name in files):
-            yield from (f.as_posix() if f.parts else "" for f in (folder, *[folder.parent] * (folder.name == "ship")))
+        if folder.name == "ship":
+            # The helper has files in it and beside it.
+            yield from ("/".join(folder.parts), "/".join(folder.parts[:-1]))
+        elif any(map(_DOCKERFILE.search, files)):
+            yield "/".join(folder.parts)
 
 
 def _changes(

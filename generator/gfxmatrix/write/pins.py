@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from gfxmatrix.model.lock import COMMIT
 from gfxmatrix.write.header import USES
-
-_COMMIT = re.compile("[0-9a-f]{40}")
 
 
 def _repository(match: re.Match[str]) -> str:
@@ -29,7 +28,9 @@ class PinAdopter:
         # Beside our own pin, a tag or a quoted ref is a user's former step: Dependabot turns a commit into a commit.
         kept = {_repository(m) for m in matches if self._is_default(m)}
         changed = (m for m in matches if (_repository(m), m["ref"]) not in self._rendered)
-        return {_repository(m): _pin(m) for m in changed if _repository(m) not in kept or _COMMIT.fullmatch(m["ref"])}
+        return {
+            _repository(m): _pin(m) for m in changed if _repository(m) not in kept or re.fullmatch(COMMIT, m["ref"])
+        }
 
     def _is_default(self, match: re.Match[str]) -> bool:
         return self._defaults.get(_repository(match)) == match["ref"]

@@ -74,6 +74,8 @@ CASES = {
         (job(APT, "apt-get install rocm-dev hipblas-dev7.1.1", HIP), None),
         (job(APT, "apt-get install rocm-dev $(more)", HIP), None),
         (job(APT, "apt-get install rocm-hip-sdk", f"{HIP} {WMMA}"), None),
+        (job(APT, "apt-get install hipblas-dev", "cp -r /srv/rocwmma vendor", f"{HIP} {WMMA}"), None),
+        (job(APT, "apt-get install rocm-dev", "cp -r /srv/rocwmma vendor", HIP), "warning hipblas-dev"),
         (job(APT, "apt-get install rocm-dev", HIP, runner="self-hosted"), None),
         (docker(PORTABLE, SLIM, TAKE), "warning needs hipBLAS to start"),
         (docker(PORTABLE, SLIM, "apt-get install -y hipblas", TAKE), None),
